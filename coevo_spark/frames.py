@@ -32,6 +32,14 @@ def count_if(condition: Column) -> Column:
     return F.count(F.when(condition, 1))
 
 
+def digest(*columns: Column | str) -> Column:
+    """An aggregate that changes with any row, and not with their order."""
+    hashed = F.xxhash64(*columns)
+    # Repeated rows cancel in the xor, but not in the sum, which takes half the bits to fit a long.
+    halves = F.bit_xor(hashed), F.sum(F.shiftright(hashed, 32))
+    return F.concat_ws(":", *(half.cast("string") for half in halves))
+
+
 def quotient(above: str, below: str) -> str:
     """SQL for a fraction that is null where `below` is 0, with or without ANSI mode."""
     return f"CASE WHEN {below} != 0 THEN CAST({above} AS DOUBLE) / CAST({below} AS DOUBLE) END"
@@ -48,7 +56,7 @@ def ends(frame: DataFrame, *others: str) -> DataFrame:
 
 
 def histories(*keys: str, by: str = "period") -> WindowSpec:
-    """Each key's rows in order, and then straight on the next key's. The keys are longs.
+    """Each key's rows in order, and then straight on the next key's.
 
     A window for each key costs the embedded engine five times as much where there are millions.
     So the caller ends each key's history in a neutral state, or compares the keys itself.

@@ -1,18 +1,18 @@
 """The links of a study, by period. Detection and all measures start from these."""
 
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from coevo_spark.frames import histories, running_sum, union
+from coevo_spark.frames import histories, look_up, running_sum, union
 from coevo_spark.reading.accounts import kept_rows
 from coevo_spark.reading.logs import file_name
-from coevo_spark.reading.nodes import all_nodes, node_key
+from coevo_spark.reading.nodes import all_nodes
 from coevo_spark.reading.rows import LINK
 from coevo_spark.store.stage import Stage
 from coevo_spark.study import Study
 from coevo_spark.timeline.periods import Periods
 
-SPELLS = "src long, dst long, since int, until int"
+SPELLS = "src int, dst int, since int, until int"
 
 
 class Links:
@@ -70,13 +70,11 @@ class Links:
 
     def given_members(self, name: str) -> DataFrame:
         """label, node: the members of the user's groups."""
-        return self._rows(name).where(f"status = {LINK}").select("label", "node").distinct()
+        members = self._rows(name).where(f"status = {LINK}").select("label", "key").distinct()
+        return look_up(members, self.nodes(), "key").drop("key")
 
     def nodes(self) -> DataFrame:
         return all_nodes(self._read)
-
-    def key(self, node: str) -> Column:
-        return node_key(node, self._read.facts["salt"])
 
     def _rows(self, name: str) -> DataFrame:
         return self._read.kept(file_name(self.study, name))

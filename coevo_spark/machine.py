@@ -36,6 +36,11 @@ def fit_allocators() -> None:
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 
+def quiet_blas() -> None:
+    """Call before numpy loads. Our matrices are small, and BLAS's idle threads spin on a core."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
 def _ulimits() -> list[int]:
     limits = (resource.getrlimit(it)[0] for it in (resource.RLIMIT_AS, resource.RLIMIT_DATA))
     return [limit for limit in limits if limit != resource.RLIM_INFINITY]

@@ -13,7 +13,7 @@ from typing import NoReturn
 
 from coevo_spark.cli.arguments import parser
 from coevo_spark.errors import CoevoError
-from coevo_spark.machine import fit_allocators
+from coevo_spark.machine import fit_allocators, quiet_blas
 from coevo_spark.redaction import redact
 
 
@@ -23,6 +23,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if not sys.warnoptions:
         warnings.simplefilter("ignore")  # the libraries' notes to programmers
     fit_allocators()
+    quiet_blas()
     gc.set_threshold(100_000)  # imports make many objects, and no garbage
     with suppress(ValueError):  # a platform may call us on a thread of its own
         signal.signal(signal.SIGTERM, signal.default_int_handler)

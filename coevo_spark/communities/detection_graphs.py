@@ -21,10 +21,8 @@ def build_graphs(stage: Stage, links: Links) -> None:
     """The facts are each graph's count of nodes and edges, by relation."""
 
     def build(at: int) -> tuple[str, dict[str, int]]:
-        pairs = stage.keep(
-            f"pairs{at}", stage.engine.slices(_edges(links, at), "src"), "src long, dst long"
-        )
-        edges = stage.keep(edges_file(at), _named(pairs, links.nodes()), EDGES)
+        named = _named(_edges(links, at), links.nodes())
+        edges = stage.keep(edges_file(at), stage.engine.slices(named, "src"), EDGES)
         degrees = ends(edges).groupBy("key").count()
         nodes, degree_sum = stage.engine.collect(degrees.agg(F.count("*"), F.sum("count")))[0]
         return links.names[at], {"nodes": nodes, "edges": (degree_sum or 0) // 2}
@@ -51,5 +49,5 @@ def _edges(links: Links, at: int) -> DataFrame:
 
 def _named(edges: DataFrame, nodes: DataFrame) -> DataFrame:
     for end in ("src", "dst"):
-        edges = look_up(nodes.selectExpr(f"key AS {end}", f"node AS {end}_id"), edges, end)
+        edges = look_up(edges, nodes.toDF(end, f"{end}_id"), end)
     return edges

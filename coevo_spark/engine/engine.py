@@ -12,6 +12,7 @@ from typing import Any
 from urllib.parse import quote
 
 from pyspark.sql import DataFrame, Row, SparkSession
+from pyspark.sql import functions as F
 
 from coevo_spark.concurrency import stop_if_interrupted
 from coevo_spark.engine import embedded
@@ -26,7 +27,7 @@ _S3_OPTIONS = {
     "session_token": "fs.s3a.session.token",
 }
 _ROWS_PER_PARTITION = 2_000_000
-_ROWS_PER_SLICE, _USUAL_SLICES = 3_000_000, 5
+_ROWS_PER_SLICE, _USUAL_SLICES = 7_000_000, 5
 _BYTES_PER_ROW = 400  # of three queries at once
 
 
@@ -58,6 +59,9 @@ class Engine:
             return self.spark.conf.get(key, None)
         except Exception:  # serverless sessions refuse to show most keys
             return None
+
+    def is_in_utc(self) -> bool:
+        return self.setting("spark.sql.session.timeZone") in ("UTC", "Etc/UTC")
 
     @cached_property
     def shares_our_disk(self) -> bool:
@@ -112,6 +116,13 @@ class Engine:
         return tuple(
             frame.where(f"pmod({column}, {self._slices}) = {at}") for at in range(self._slices)
         )
+
+    def arranged(self, frame: DataFrame, partition: str, order: str) -> DataFrame:
+        """For a partitioned write: one file each, in order. Both columns are ints."""
+        spread = frame.repartition(partition)
+        if self.is_embedded:  # one key sorts twice as fast; Spark would sort again by partition
+            return spread.sortWithinPartitions(F.expr(f"{partition} * {2**32}L + {order}"))
+        return spread.sortWithinPartitions(partition, order)
 
     def collect(self, frame: DataFrame) -> list[Row]:
         """For small summaries only."""

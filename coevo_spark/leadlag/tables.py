@@ -4,9 +4,10 @@ from itertools import combinations
 
 import numpy as np
 from pyspark import cloudpickle
-from pyspark.sql import DataFrame, Window
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from coevo_spark.frames import look_up
 from coevo_spark.leadlag import batches, limits, sums
 from coevo_spark.leadlag.batches import SCHEMA, Key, decode, merge, sum_communities
 from coevo_spark.leadlag.design import Design
@@ -21,7 +22,7 @@ def lead_lag_tables(signals: DataFrame, design: Design) -> tuple[list[Row], list
     """The rows of `lead_lag` and of `lag_profile`.
 
     `signals` has (set_id, community, relation_id, period, value) for the positive values in
-    complete periods, which are numbered from 0. It is read twice.
+    complete periods, which are numbered from 0. It is read more than once.
     """
     pairs = [
         (a, b)
@@ -33,8 +34,10 @@ def lead_lag_tables(signals: DataFrame, design: Design) -> tuple[list[Row], list
 
 def _calendars(signals: DataFrame, design: Design) -> np.ndarray:
     # Shares, not counts: a giant community must not impose its own bursts on all the others.
-    total = F.sum("value").over(Window.partitionBy("set_id", "community", "relation_id"))
-    shares = signals.select("set_id", "relation_id", "period", (F.col("value") / total).alias("x"))
+    curve = f"(community * {len(design.sets)} + set_id) * {len(design.relations)} + relation_id"
+    signals = signals.selectExpr("*", f"{curve} AS curve")
+    totals = signals.groupBy("curve").agg(F.sum("value").alias("total"))
+    shares = look_up(signals, totals, "curve").selectExpr("*", "value / total AS x")
     calendars = np.zeros((len(design.sets), len(design.relations), design.periods))
     for *cell, share in shares.groupBy("set_id", "relation_id", "period").sum("x").collect():
         calendars[tuple(cell)] = share

@@ -12,6 +12,7 @@ from coevo_spark.measures.sets import Sets
 from coevo_spark.store.stage import Stage
 
 _BIG = "DECIMAL(38,0)"
+_EXACT = f"CAST(CAST(signal AS LONG) AS {_BIG})"
 # This close to a threshold, rounding could decide. Whole signals are then compared in integers;
 # a fractional one counts as on the threshold.
 _NEAR_WHOLE, _NEAR_FRACTION = "1e-6", "1e-11"
@@ -25,36 +26,57 @@ def find_events(stage: Stage, links: Links, sets: Sets, measure: Stage) -> None:
 
 
 def _events(links: Links, sets: Sets, series: DataFrame) -> DataFrame:
+    n, relations = links.periods.complete_count, len(links.names)
+    curve = F.col("id").cast("long") * relations + position("relation", links.names)
     signals = sets.with_id(series.where(links.periods.is_complete_sql())).select(
-        "id", position("relation", links.names).alias("relation_id"), "period", "signal"
+        curve.alias("curve"), "period", "signal"
     )
-    wholes = [at for at, is_whole in enumerate(links.is_whole) if is_whole]
-    exact = F.when(F.col("relation_id").isin(wholes), F.col("signal").cast("long").cast(_BIG))
-    signals = signals.withColumn("exact", exact)
-    usual = signals.groupBy("id", "relation_id").agg(
-        F.avg("signal").alias("mean"),
-        F.stddev_pop("signal").alias("deviation"),
-        F.sum("exact").alias("total"),
-        F.expr("sum(exact * exact)").alias("squares"),
-        F.expr("max(signal) > min(signal)").alias("varies"),
+    usual = _usual(
+        signals, n, [at for at, is_whole in enumerate(links.is_whole) if is_whole], relations
     )
     thresholds = links.study.events.thresholds
-    scored = look_up(signals, usual.where("varies"), ["id", "relation_id"])
-    scored = scored.withColumn("z", F.expr(quotient("signal - mean", "deviation")))
-    candidates = scored.where(f"abs(z) > {thresholds[0]:f}D - {_NEAR_WHOLE}")
-    n = links.periods.complete_count
+    scored = look_up(signals, usual, "curve").selectExpr(
+        "*", f"{quotient('signal - mean', 'deviation')} AS z"
+    )
+    candidates = scored.where(
+        f"abs(signal - mean) > ({thresholds[0]:f}D - {_NEAR_WHOLE}) * deviation"
+    )
     highest = " ".join(f"WHEN {_passes_sql(it, n)} THEN {it:f}D" for it in reversed(thresholds))
     events = candidates.selectExpr(
-        "*", "if(z > 0, 'jump', 'drop') AS kind", f"CASE {highest} END AS threshold"
+        *("period", "z", "if(z > 0, 'jump', 'drop') AS kind", f"CASE {highest} END AS threshold"),
+        *(f"curve div {relations} AS id", f"curve % {relations} AS relation_id"),
     )
     named = events.withColumn("relation", pick("relation_id", links.names))
     return sets.with_names(named.where("threshold IS NOT NULL"))
 
 
+def _usual(signals: DataFrame, n: int, wholes: list[int], relations: int) -> DataFrame:
+    """The mean and deviation of each curve that varies, and its exact sums if it is whole."""
+    exact = F.when((F.col("curve") % relations).isin(wholes), F.expr(_EXACT))
+    # Most signals are 0, and their part follows from their count.
+    sums = (
+        signals.where("signal != 0")
+        .withColumn("exact", exact)
+        .groupBy("curve")
+        .agg(
+            F.expr(f"CAST(count(*) AS DOUBLE) / {max(n, 1)}D AS share"),
+            F.avg("signal").alias("mean"),
+            F.var_pop("signal").alias("variance"),
+            F.sum("exact").alias("total"),
+            F.expr("sum(exact * exact) AS squares"),
+            F.expr(f"count(*) < {n} OR max(signal) > min(signal) AS varies"),
+        )
+    )
+    return sums.where("varies").selectExpr(
+        *("curve", "total", "squares", "mean * share AS mean"),
+        "sqrt(share * (variance + (1 - share) * mean * mean)) AS deviation",
+    )
+
+
 def _passes_sql(threshold: Decimal, n: int) -> str:
     """|x - μ| > λσ, which in integers is (n·x - Σx)² > λ²·(n·Σx² - (Σx)²)."""
     above, below = threshold.as_integer_ratio()
-    distance = f"({n} * exact - total)"
+    distance = f"({n} * {_EXACT} - total)"
     exact = (
         f"{distance} * {distance} * CAST({below**2} AS {_BIG}) > "
         f"({n} * squares - total * total) * CAST({above**2} AS {_BIG})"
@@ -62,6 +84,6 @@ def _passes_sql(threshold: Decimal, n: int) -> str:
     is_near = f"abs(abs(z) - {threshold:f}D) < {_NEAR_WHOLE}"
     fits = f"deviation * {max(above, below) * n}D < 1e18"
     return (
-        f"CASE WHEN {is_near} AND exact IS NOT NULL AND {fits} THEN {exact} "
+        f"CASE WHEN {is_near} AND total IS NOT NULL AND {fits} THEN {exact} "
         f"ELSE abs(z) > {threshold:f}D + {_NEAR_FRACTION} END"
     )

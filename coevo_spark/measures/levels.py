@@ -20,7 +20,9 @@ def every_period(
     changes, so its sums run on from the initial stock in period -1, and the period's own change
     is kept beside each as NAME_change.
     """
-    zeros = units.selectExpr("id", f"explode(sequence(0, {len(links.periods) - 1})) AS period")
+    periods = len(links.periods)
+    first = "0" if relation.is_state else f"explode(sequence(0, {periods - 1}))"
+    zeros = units.selectExpr("id", f"{first} AS period")
     sums = [name for _, adds in parts for name in adds]
     # A union and one aggregation can spill to disk, where an outer join could not.
     rows = union(
@@ -30,13 +32,19 @@ def every_period(
     totals = rows.groupBy("id", "period").agg(*(F.sum(name).alias(name) for name in sums))
     if not relation.is_state:
         return totals
+    # Most periods bring no change, so the sums run over the others and are then repeated.
     history = Window.partitionBy("id").orderBy("period")
-    return totals.select(
-        "id",
-        "period",
-        *(F.col(name).alias(f"{name}_change") for name in sums),
-        *(running_sum(name, history).alias(name) for name in sums),
+    steps = totals.select(
+        "*",
+        F.coalesce(F.lead("period").over(history), F.lit(periods)).alias("next"),
+        *(running_sum(name, history).alias(f"{name}_level") for name in sums),
     ).where("period >= 0")
+    return steps.selectExpr("*", "explode(sequence(period, next - 1)) AS now").selectExpr(
+        "id",
+        "now AS period",
+        *(f"{name}_level AS {name}" for name in sums),
+        *(f"if(now = period, {name}, 0) AS {name}_change" for name in sums),
+    )
 
 
 def connectivity_sql(relation: Relation, count: str, nodes: str) -> str:

@@ -7,29 +7,26 @@ from pyspark.sql import functions as F
 
 from coevo_spark.communities.detection_graphs import edges_file
 from coevo_spark.concurrency import each, side_by_side
-from coevo_spark.frames import ends, histories, running_sum, union
+from coevo_spark.frames import ends, union
 from coevo_spark.links import SPELLS, Links
 from coevo_spark.measures.levels import connectivity_sql, every_period
 from coevo_spark.measures.ties import store_tie_profile
 from coevo_spark.store.stage import Stage
 
+_WORD = 62  # periods whose bits share a long, well clear of its sign
+
 
 def measure_network(stage: Stage, links: Links, graphs: Stage) -> None:
     relations = range(len(links.names))
 
-    def keep_degrees(at: int) -> None:
-        degrees = ends(changes_of(links, stage, at), "period", "links").groupBy("key", "period")
-        schema = f"key long, period int, links {links.exact_amount}"
-        stage.keep(
-            f"degrees{at}",
-            stage.engine.slices(degrees.agg(F.sum("links").alias("links")), "key"),
-            schema,
-        )
+    def keep_presence(at: int) -> DataFrame:
+        rows = stage.engine.slices(_presence(links, stage, at), "key")
+        return stage.keep(f"presence{at}", rows, "key int, word int, bits long")
 
     def store_network() -> None:
-        each(keep_degrees, relations)
-        nodes = _store_node_overlap(stage, links, graphs)
-        rows = union(_network(links, at, degrees_of(stage, at), nodes) for at in relations)
+        presence = each(keep_presence, relations)
+        nodes = _store_node_overlap(stage, links, graphs, presence)
+        rows = union(_network(links, stage, at, presence[at], nodes) for at in relations)
         stage.store("network", rows, links.amount)
 
     each(
@@ -43,55 +40,57 @@ def spells_of(network: Stage, at: int) -> DataFrame:
     return network.kept(f"spells{at}")
 
 
-def degrees_of(network: Stage, at: int) -> DataFrame:
-    """key, period, links: the sum of a node's `changes_of`."""
-    return network.kept(f"degrees{at}")
-
-
 def changes_of(links: Links, network: Stage, at: int) -> DataFrame:
     """src, dst, period, links: an activity's rows, or a state's +1 and -1."""
     return links.changes(spells_of(network, at)) if at in links.states else links.activity(at)
 
 
-def _network(links: Links, at: int, degrees: DataFrame, nodes: int) -> DataFrame:
-    relation, active = links.relations[at], "1"
-    if relation.is_state:
-        # A node is active from when its degree leaves 0 until it comes back to it.
-        never = len(links.periods)
-        closing = degrees.groupBy("key").agg(
-            F.lit(never).alias("period"), (-F.sum("links")).alias("links")
-        )
-        degrees = union([degrees, closing]).withColumn(
-            "degree", running_sum("links", histories("key"))
-        )
-        degrees = degrees.where(f"period < {never}")
-        active = "CAST(degree > 0 AS INT) - CAST(degree > links AS INT)"
-    counts = degrees.groupBy("period").agg(
-        F.sum("links").alias("ends"), F.expr(f"sum({active}) AS active")
+def _presence(links: Links, network: Stage, at: int) -> DataFrame:
+    """key, word, bits: one bit for each period in which the node has a link."""
+    if at in links.states:
+        spans = spells_of(network, at).selectExpr("src", "dst", "greatest(since, 0) since", "until")
+        words = f"explode(sequence(since div {_WORD}, (until - 1) div {_WORD})) AS word"
+        low, high = (f"CAST({it} - word * {_WORD} AS INT)" for it in ("since", "until"))
+        bits = f"shiftleft(1L, least({high}, {_WORD})) - shiftleft(1L, greatest({low}, 0))"
+        marks = spans.where("since < until").selectExpr("*", words)
+    else:
+        bits = f"shiftleft(1L, period % {_WORD})"
+        marks = links.activity(at).selectExpr("*", f"CAST(period div {_WORD} AS INT) AS word")
+    by_node = ends(marks, "word", f"{bits} AS bits").groupBy("key", "word")
+    return by_node.agg(F.bit_or("bits").alias("bits"))
+
+
+def _network(links: Links, network: Stage, at: int, presence: DataFrame, nodes: int) -> DataFrame:
+    relation, bits = links.relations[at], range(min(_WORD, len(links.periods)))
+    counts = presence.groupBy("word").agg(
+        F.expr(f"array({', '.join(f'sum(shiftright(bits, {bit}) & 1)' for bit in bits)}) AS counts")
     )
-    parts = [(counts.withColumn("id", F.lit(0)), {"ends": "ends", "active_nodes": "active"})]
-    half = "ends div 2" if links.amount == "long" else "CAST(ends AS DOUBLE) / 2"
+    active = counts.selectExpr("word", "posexplode(counts) AS (bit, active_nodes)").selectExpr(
+        f"word * {_WORD} + bit AS period", "active_nodes"
+    )
+    sums = changes_of(links, network, at).groupBy("period").agg(F.sum("links").alias("links"))
+    parts = [(sums.withColumn("id", F.lit(0)), {"links": "links"})]
+    levels = every_period(links, relation, sums.sparkSession.range(1), parts)
     return (
-        every_period(links, relation, degrees.sparkSession.range(1), parts)
+        levels.join(active, "period", "left")
+        .selectExpr("period", "links", "coalesce(active_nodes, 0) AS active_nodes")
         .selectExpr(
-            "period",
-            "active_nodes",
-            f"{half} AS links",
-            f"{connectivity_sql(relation, half, f'{nodes}L')} AS connectivity",
-            f"{connectivity_sql(relation, half, 'active_nodes')} AS active_connectivity",
+            "*",
+            f"{connectivity_sql(relation, 'links', f'{nodes}L')} AS connectivity",
+            f"{connectivity_sql(relation, 'links', 'active_nodes')} AS active_connectivity",
         )
         .withColumn("relation", F.lit(links.names[at]))
     )
 
 
-def _store_node_overlap(stage: Stage, links: Links, graphs: Stage) -> int:
+def _store_node_overlap(
+    stage: Stage, links: Links, graphs: Stage, presence: list[DataFrame]
+) -> int:
     """Also gives the count of nodes with a link in any relation."""
     node_sets: list[tuple[str, DataFrame]] = []
     for at, (name, relation) in enumerate(links.study.relations.items()):
-        # A state's degrees miss a link that is gone before its period closes.
-        node_sets.append(
-            (name, ends(links.kept(at)) if relation.is_state else degrees_of(stage, at))
-        )
+        # A state's presence misses a link that is gone before its period closes.
+        node_sets.append((name, ends(links.kept(at)) if relation.is_state else presence[at]))
         if relation.detect and relation.min_links != 1:
             node_sets.append((f"{name}:reduced", ends(graphs.kept(edges_file(at)))))
     marked = union(

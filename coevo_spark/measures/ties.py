@@ -6,11 +6,7 @@ the pairs that are tied at some time, and that stay as the cohort was before thr
 Only cohorts whose offsets all lie in complete periods count, so every offset has the same pairs.
 """
 
-import math
-from collections import Counter
-from dataclasses import dataclass
 from itertools import accumulate
-from statistics import NormalDist
 from typing import Any
 
 from pyspark.sql import DataFrame
@@ -19,21 +15,13 @@ from pyspark.sql import functions as F
 from coevo_spark.concurrency import each
 from coevo_spark.frames import ends, histories, look_up, rows_sql, union, unordered
 from coevo_spark.links import Links
+from coevo_spark.measures.tie_estimates import Cohorts, estimate, terms, weigh
 from coevo_spark.store.stage import Rows, Stage
 
-_ROLES = "src long, dst long, starts boolean, changed boolean, first int, last int"
-_WEIGHTS = "starts boolean, cohort int, own double, control double, controls_so_far double"
+_ROLES = "src int, dst int, starts boolean, changed boolean, first int, last int"
 _PAIR = ["src", "dst"]
-_Z_95 = NormalDist().inv_cdf(0.975)
-
-
-@dataclass(frozen=True)
-class _Cohorts:
-    """For starts or for ends: the pairs that count, and whether they have controls."""
-
-    pairs: int
-    has_controls: bool
-    weights: Rows
+# One number for a role and a period, to look the weights up by.
+_CASE = "{} * 4 + if(starts, 2, 0) + if(changed, 1, 0) AS role_period"
 
 
 def store_tie_profile(stage: Stage, links: Links, spells: dict[int, DataFrame]) -> None:
@@ -44,14 +32,17 @@ def store_tie_profile(stage: Stage, links: Links, spells: dict[int, DataFrame]) 
         stage.store("tie_profile", [])
         return
     cohorts = range(complete[0] + reach, complete[-1] - reach + 1)
+    slots = range(2 * reach + 1)
 
     def profile(at: int) -> Rows:
         roles = stage.keep(f"roles{at}", _roles(links, at, spells[at], cohorts, reach), _ROLES)
-        groups = _weigh(stage, roles, cohorts)
+        spans = roles.groupBy("starts", "changed", "first", "last").count()
+        groups = weigh(stage.engine.collect(spans), cohorts)
         if not groups:
             return []
-        rows = [row for group in groups.values() for row in group.weights]
-        weights = stage.keep(f"weights{at}", rows, _WEIGHTS)
+        schema = _doubles(["before", "so_far", *(f"weight{slot}" for slot in slots)])
+        rows = _weights(groups, cohorts, reach)
+        weights = stage.keep(f"weights{at}", rows, f"role_period int, {schema}")
         sums = each(lambda activity: summed(at, activity, roles, weights), links.activities)
         return [
             {
@@ -60,18 +51,16 @@ def store_tie_profile(stage: Stage, links: Links, spells: dict[int, DataFrame]) 
                 "change": "start" if starts else "end",
                 "offset": slot - reach,
             }
-            | _estimate(levels[starts, False], levels[starts, True], group, slot)
+            | estimate(levels[starts, False], levels[starts, True], group, slot)
             for activity, levels in zip(links.activities, sums, strict=True)
             for starts, group in groups.items()
-            for slot in range(2 * reach + 1)
+            for slot in slots
         ]
 
     def summed(at: int, activity: int, roles: DataFrame, weights: DataFrame) -> dict[Any, Any]:
         totals = _by_pair(links.activity(activity), roles, weights, reach)
-        schema = ", ".join(f"{name} double" for name in _totals(reach))
-        pairs = stage.keep(
-            f"pairs{at}-{activity}", totals, f"src long, dst long, starts boolean, {schema}"
-        )
+        schema = f"src int, dst int, starts boolean, {_doubles(_totals(reach))}"
+        pairs = stage.keep(f"pairs{at}-{activity}", totals, schema)
         return {row[:2]: row[2:] for row in stage.engine.collect(_sums(pairs, reach))}
 
     stage.store("tie_profile", [row for rows in each(profile, spells) for row in rows])
@@ -119,127 +108,71 @@ def _roles(links: Links, at: int, spells: DataFrame, cohorts: range, reach: int)
     )
 
 
-def _weigh(stage: Stage, roles: DataFrame, cohorts: range) -> dict[bool, _Cohorts]:
-    """Weights that average the changed pairs, and the controls in the same mix of cohorts."""
-    spans = stage.engine.collect(roles.groupBy("starts", "changed", "first", "last").count())
-    step: Counter[tuple[bool, bool, int]] = Counter()
-    for starts, changed, first, last, count in spans:
-        step[starts, changed, first] += count
-        step[starts, changed, last + 1] -= count
-    groups = {}
-    for starts in (True, False):
-        changes, controls = (
-            list(accumulate(step[starts, role, cohort] for cohort in cohorts))
-            for role in (True, False)
-        )
-        matched = [own if others else 0 for own, others in zip(changes, controls, strict=True)]
-        counted = matched if any(matched) else changes
-        if not (pairs := sum(counted)):
-            continue
-        control = [
-            own and own / pairs / others for own, others in zip(matched, controls, strict=True)
-        ]
-        weights = [
-            {
-                "starts": starts,
-                "cohort": cohort,
-                "own": bool(own) / pairs,
-                "control": float(weight),
-                "controls_so_far": float(so_far),
-            }
-            for cohort, own, weight, so_far in zip(
-                cohorts, counted, control, accumulate(control), strict=True
-            )
-        ]
-        groups[starts] = _Cohorts(pairs, any(matched), weights)
-    return groups
+def _weights(groups: dict[bool, Cohorts], cohorts: range, reach: int) -> Rows:
+    """For each role and period: the weight of the cohort that has the period in each slot, and
+    the sum of the cohorts' weights before the period and up to it."""
+    periods, rows = range(cohorts[0] - reach, cohorts[-1] + reach + 1), []
+    for starts, group in groups.items():
+        for changed, weights in ((True, group.own), (False, group.control)):
+            sums = list(accumulate((weights.get(it, 0.0) for it in periods), initial=0.0))
+            rows += [
+                {"role_period": period * 4 + starts * 2 + changed}
+                | {"before": sums[at], "so_far": sums[at + 1]}
+                | {
+                    f"weight{slot}": weights.get(period + reach - slot, 0.0)
+                    for slot in range(2 * reach + 1)
+                }
+                for at, period in enumerate(periods)
+            ]
+    return rows
 
 
-def _totals(reach: int) -> dict[str, str]:
+def _totals(reach: int) -> list[str]:
     """What is summed for each pair: its weight on either side, and its part in each offset."""
-    totals = {
-        "own": "if(slot = -1 AND changed, value, 0D)",
-        "control": "if(slot = -1 AND NOT changed, value, 0D)",
-    }
-    for slot in range(2 * reach + 1):
-        totals[f"rate{slot}"] = f"if(slot = {slot} AND changed, value, 0D)"
-        totals[f"gap{slot}"] = f"if(slot = {slot}, if(changed, value, -value), 0D)"
-    return totals
+    parts = (f"{name}{slot}" for slot in range(2 * reach + 1) for name in ("rate", "gap"))
+    return ["own", "control", *parts]
 
 
 def _by_pair(activity: DataFrame, roles: DataFrame, weights: DataFrame, reach: int) -> DataFrame:
+    def weighed(rows: DataFrame, period: str, *columns: str) -> DataFrame:
+        keyed = rows.selectExpr("*", _CASE.format(period))
+        return look_up(keyed, weights.select("role_period", *columns), "role_period").drop(
+            "role_period"
+        )
+
+    slots, role = range(2 * reach + 1), [*_PAIR, "starts", "changed"]
     near = look_up(unordered(activity, "period", "CAST(links AS DOUBLE) AS links"), roles, _PAIR)
-    cohorts = f"greatest(first, period - {reach}), least(last, period + {reach})"
-    seen = near.where(f"period BETWEEN first - {reach} AND last + {reach}").selectExpr(
-        "*", f"explode(sequence({cohorts})) AS cohort"
+    near = near.where(f"period BETWEEN first - {reach} AND last + {reach}")
+    counts = (f"CAST(period + {reach - slot} BETWEEN first AND last AS INT)" for slot in slots)
+    adds = weighed(near, "period", *(f"weight{slot}" for slot in slots)).selectExpr(
+        *role,
+        "0D AS mass",
+        *(f"links * weight{slot} * {it} AS part{slot}" for slot, it in enumerate(counts)),
     )
-    seen = look_up(seen, weights, ["starts", "cohort"])
-    adds = seen.selectExpr(
-        *(*_PAIR, "starts", "changed"),
-        f"period - cohort + {reach} AS slot",
-        "links * if(changed, own, control) AS value",
+    masses = weighed(weighed(roles, "first", "before"), "last", "so_far").selectExpr(
+        *role, "so_far - before AS mass", *(f"0D AS part{slot}" for slot in slots)
     )
-    first = weights.selectExpr(
-        "starts", "cohort AS first", "own", "controls_so_far - control AS before"
-    )
-    last = weights.selectExpr("starts", "cohort AS last", "controls_so_far")
-    masses = look_up(look_up(roles, first, ["starts", "first"]), last, ["starts", "last"])
-    masses = masses.selectExpr(
-        *(*_PAIR, "starts", "changed", "-1 AS slot"),
-        "if(changed, own, controls_so_far - before) AS value",
-    )
-    sums = (F.expr(f"sum({sql}) AS {name}") for name, sql in _totals(reach).items())
-    return union([adds, masses]).groupBy(*_PAIR, "starts").agg(*sums)
+    values = ["mass", *(f"part{slot}" for slot in slots)]
+    by_role = union([adds, masses]).groupBy(*role).agg(*(F.sum(it).alias(it) for it in values))
+    sums = ["if(changed, mass, 0D)", "if(changed, 0D, mass)"]
+    for part in values[1:]:
+        sums += [f"if(changed, {part}, 0D)", f"if(changed, {part}, -{part})"]
+    named = zip(_totals(reach), sums, strict=True)
+    return by_role.groupBy(*_PAIR, "starts").agg(*(F.expr(f"sum({sql}) {it}") for it, sql in named))
 
 
 def _sums(pairs: DataFrame, reach: int) -> DataFrame:
-    """The rates, and the sums of squares and products from which their variance follows.
-
-    Pairs that share a person are not independent, so the squares are taken by person as well as
-    by pair (Aronow, Samii and Assenova 2015).
-    """
-    names = list(_totals(reach))
-    people = (
-        ends(pairs, "starts", *names)
-        .groupBy("key", "starts")
-        .agg(*(F.sum(it).alias(it) for it in names))
+    """Pairs that share a person are not independent, so the terms are summed by person as well as
+    by pair (Aronow, Samii and Assenova 2015)."""
+    names = _totals(reach)
+    by_person = ends(pairs, "starts", *names).groupBy("key", "starts")
+    people = by_person.agg(*(F.sum(it).alias(it) for it in names))
+    units = union(
+        it.selectExpr("starts", f"{it is people} AS of_people", *names) for it in (pairs, people)
     )
-    terms = ["own * own", "own * control", "control * control"]
-    for at in range(2 * reach + 1):
-        terms += [
-            f"rate{at}",
-            f"gap{at}",
-            *(f"gap{at} * {it}" for it in (f"gap{at}", "own", "control")),
-        ]
-    sums = [F.expr(f"sum({term}) AS sum{at}") for at, term in enumerate(terms)]
-    return union(
-        units.groupBy("starts").agg(F.lit(units is people).alias("of_people"), *sums)
-        for units in (pairs, people)
-    )
+    sums = (F.expr(f"sum({term}) AS sum{at}") for at, term in enumerate(terms(2 * reach + 1)))
+    return units.groupBy("starts", "of_people").agg(*sums)
 
 
-def _estimate(
-    pairs: list[float], people: list[float], cohorts: _Cohorts, slot: int
-) -> dict[str, Any]:
-    """`pairs` and `people` are the sums at the two levels."""
-    rate, gap = pairs[3 + 5 * slot : 5 + 5 * slot]
-    if not cohorts.has_controls:
-        return {"pairs": cohorts.pairs, "rate": rate}
-    control_rate = max(0.0, rate - gap)
-
-    def squares(sums: list[float]) -> float:
-        """Σ (gap - rate·own + control_rate·control)² over the units."""
-        own_own, own_control, control_control = sums[:3]
-        gap_gap, gap_own, gap_control = sums[5 + 5 * slot : 8 + 5 * slot]
-        return (
-            gap_gap
-            + rate**2 * own_own
-            + control_rate**2 * control_control
-            - 2 * (rate * gap_own - control_rate * gap_control + rate * control_rate * own_control)
-        )
-
-    # Each pair is in two people's sums, so its own square is there once too often.
-    variance = max(0.0, squares(pairs), squares(people) - squares(pairs))
-    margin = _Z_95 * math.sqrt(variance)
-    interval = {"low": gap - margin, "high": gap + margin} if cohorts.pairs > 1 else {}
-    return {"pairs": cohorts.pairs, "rate": rate, "control_rate": control_rate} | interval
+def _doubles(names: list[str]) -> str:
+    return ", ".join(f"{name} double" for name in names)

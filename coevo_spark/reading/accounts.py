@@ -5,11 +5,12 @@ from itertools import pairwise
 from statistics import median
 from typing import Any
 
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from coevo_spark.engine.engine import Engine
 from coevo_spark.errors import CoevoError
+from coevo_spark.frames import digest
 from coevo_spark.reading.rows import BAD, DAWN, FILTERED, LINK, SELF_LINK
 from coevo_spark.reading.times.form import TimeForm
 from coevo_spark.reading.window import Dates
@@ -63,13 +64,12 @@ def tally(
         "count(*) AS rows",
         *(f"{edge}({dated}) AS {edge}_dated" for edge in ("min", "max")),
         *(f"{edge}({inside}) AS {edge}_inside" for edge in ("min", "max")),
-        f"{_digest_sql(_value_columns(relation))} AS digest",
         "max(links % 1) = 0 AS whole" if relation.weight else "true AS whole",
         f"sum(CAST({'links' if relation.weight else 1} AS DOUBLE)) AS total",
     ]
-    groups = {
-        row.status: row for row in engine.collect(rows.groupBy("status").agg(*map(F.expr, sums)))
-    }
+    hashed = digest(*_value_columns(relation)).alias("digest")
+    totals = rows.groupBy("status").agg(*map(F.expr, sums), hashed)
+    groups = {row.status: row for row in engine.collect(totals)}
 
     def span(of: str) -> Any:
         edges = (
@@ -87,19 +87,15 @@ def tally(
             f"The weights in {relation.weight!r} sum to {links.total:.3g}, and the limit is "
             f"{_MOST_LINKS:g}. Give them in a larger unit."
         )
-    is_whole, digest = (links.whole and links.total < 1e15, links.digest) if links else (True, "")
-    return Tally(by_status, dates, is_whole, f"{by_status.get(LINK)}:{digest}")
+    is_whole, hashes = (links.whole and links.total < 1e15, links.digest) if links else (True, "")
+    return Tally(by_status, dates, is_whole, f"{by_status.get(LINK)}:{hashes}")
 
 
 def tally_members(engine: Engine, rows: DataFrame) -> Tally:
-    sums = rows.groupBy("status").agg(F.count("*"), F.expr(_digest_sql(["label", "node"])))
+    sums = rows.groupBy("status").agg(F.count("*"), digest("label", "key"))
     groups = sorted(map(tuple, engine.collect(sums)))
     by_status = {status: count for status, count, _ in groups}
     return Tally(by_status, Dates(None, None, None, False), True, str(groups))
-
-
-def _digest_sql(columns: list[str]) -> str:
-    return f"CAST(sum(CAST(xxhash64({', '.join(columns)}) AS DECIMAL(20,0))) AS STRING)"
 
 
 def kept_rows(rows: DataFrame, relation: Relation, periods: Periods) -> DataFrame:
@@ -136,7 +132,7 @@ def _resolution(slots: list[tuple[Any, ...]], covers: str | None) -> float | Non
     return resolution / SECOND
 
 
-def _value_columns(relation: Relation) -> list[str]:
+def _value_columns(relation: Relation) -> list[Column | str]:
     optional = {"until": relation.until, "revokes": relation.action, "links": relation.weight}
-    given = (f"CAST({name} AS STRING)" for name, column in optional.items() if column)
+    given = (F.col(name).cast("string") for name, column in optional.items() if column)
     return ["src", "dst", "time", *given]

@@ -12,7 +12,7 @@ from coevo_spark.engine.engine import Engine
 from coevo_spark.errors import CoevoError, examples
 from coevo_spark.frames import union
 from coevo_spark.reading import accounts, files
-from coevo_spark.reading.nodes import settle_ids
+from coevo_spark.reading.nodes import all_nodes, settle_ids
 from coevo_spark.reading.rejects import refusal, rejected_rows
 from coevo_spark.reading.rows import BAD, LINK, SELF_LINK, Parsed, keyed_rows, parse, row_status
 from coevo_spark.reading.sources import Opened, open_source
@@ -66,14 +66,17 @@ def read_logs(stage: Stage, study: Study, frames: Mapping[str, Any]) -> None:
         lambda: each(lambda at: parse(names[at], opened[at], study), range(len(names))),
     )
     sources = dict(zip(names, parsed, strict=True))
-    judged = {name: sources[name].judged(texts) for name, texts in zip(names, ids, strict=True)}
+    nodes = all_nodes(stage)
+    judged = {
+        name: sources[name].judged(texts, nodes) for name, texts in zip(names, ids, strict=True)
+    }
     tallies = each(lambda name: _keep(stage, study, name, sources[name], judged[name]), names)
     by_name = dict(zip(names, tallies, strict=True))
     _account_for_bad_rows(stage, sources, judged, by_name)
     stage.place("sources").delete()
     _lay_out_periods(stage, study, sources, by_name)
     stage.facts |= {
-        "digest": [stage.facts["salt"], [tally.digest for tally in tallies]],
+        "digest": [stage.facts["nodes"]["digest"], [tally.digest for tally in tallies]],
         "whole": {name: by_name[name].is_whole for name in study.relations},
         "groups": {name: _group_accounts(by_name[name]) for name in study.groups},
     }
@@ -94,12 +97,10 @@ def _keep(
     stage: Stage, study: Study, name: str, parsed: Parsed, judged: DataFrame
 ) -> accounts.Tally:
     if relation := study.relations.get(name):
-        rows = stage.keep(
-            file_name(study, name), *keyed_rows(judged, relation, stage.facts["salt"])
-        )
+        rows = stage.keep(file_name(study, name), *keyed_rows(judged, relation))
         return accounts.tally(stage.engine, rows, relation, parsed.forms.get("time"), study)
-    members = judged.select(row_status().alias("status"), "label", F.col("node_id").alias("node"))
-    rows = stage.keep(file_name(study, name), members, "status int, label string, node string")
+    members = judged.select(row_status().alias("status"), "label", F.col("node_key").alias("key"))
+    rows = stage.keep(file_name(study, name), members, "status int, label string, key int")
     return accounts.tally_members(stage.engine, rows)
 
 

@@ -1,12 +1,11 @@
-"""Node ids: their text, and the 64-bit keys that stand for them in joins."""
+"""Node ids: their text, and the small integers, or keys, that stand for them from here on."""
 
-from itertools import count
-
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import Column, DataFrame, Row, Window
 from pyspark.sql import functions as F
 
-from coevo_spark.errors import examples
-from coevo_spark.frames import count_if, union
+from coevo_spark.errors import CoevoError, examples
+from coevo_spark.frames import count_if, digest, union
+from coevo_spark.limits import MAX_NODES
 from coevo_spark.reading.cells import as_text, text_or_null
 from coevo_spark.reading.sources import Opened
 from coevo_spark.store.stage import Stage
@@ -23,51 +22,78 @@ _SUSPECT = (
     "|^-?[0-9][.][0-9]+e[+][0-9]+$"
 )
 
+_BUCKETS = 256
+
 Ids = dict[str, Column]
 
 
-def node_key(text: Column | str, salt: int) -> Column:
-    return F.xxhash64(F.lit(salt), text) if salt else F.xxhash64(text)
-
-
 def settle_ids(stage: Stage, sources: list[Opened]) -> list[Ids]:
-    """Each source's ids as text. Keeps the file `nodes`, and a `salt` for distinct keys."""
+    """Each source's ids as text, for `with_keys`. Keeps the file `nodes`."""
     ids = [{key: _text(it, key) for key in ID_KEYS if key in it.names} for it in sources]
-    inspected = False
-    for attempt in count():
-        salt = attempt - inspected
-        # Cells are made distinct first, which leaves few to trim.
-        names = union(
-            source.frame.select(key).distinct().select(text.alias("node"))
+    if (found := _keep_nodes(stage, "nodes", sources, ids)).suspect:
+        ids = [
+            {key: _inspected(source, key, text) for key, text in texts.items()}
             for source, texts in zip(sources, ids, strict=True)
-            for key, text in texts.items()
-        )
-        distinct = names.where("node IS NOT NULL").distinct()
-        keyed = distinct.withColumn("key", node_key("node", salt))
-        nodes = stage.keep(f"nodes{attempt}", keyed, "key long, node string")
-        checks = nodes.groupBy("key").agg(
-            F.count("*").alias("nodes"), F.max(F.col("node").rlike(_SUSPECT)).alias("suspect")
-        )
-        most, suspect = stage.engine.collect(checks.agg(F.max("nodes"), F.max("suspect")))[0]
-        if suspect and not inspected:
-            inspected = True
-            ids = [
-                {key: _inspected(source, key, text) for key, text in texts.items()}
-                for source, texts in zip(sources, ids, strict=True)
-            ]
-        elif (most or 1) == 1:
-            break
-    stage.facts |= {"salt": salt, "nodes": f"nodes{attempt}"}
-    return ids
+        ]
+        found = _keep_nodes(stage, "nodes-mended", sources, ids)
+    if found.nodes > MAX_NODES:
+        raise CoevoError(f"The sources hold {found.nodes:,} ids; the limit is {MAX_NODES:,}.")
+    if found.tidied:
+        return ids
+    # Each cell is its id as it stands, or no id at all, so the rows need no trimming.
+    return [{key: _cell(it, key) for key in texts} for it, texts in zip(sources, ids, strict=True)]
 
 
 def all_nodes(read: Stage) -> DataFrame:
     """key, node: every id that the sources hold."""
-    return read.kept(read.facts["nodes"])
+    return read.kept(read.facts["nodes"]["file"]).select("key", "node")
+
+
+def with_keys(frame: DataFrame, ids: Ids, nodes: DataFrame) -> DataFrame:
+    """Adds each id's key as `NAME_key`, which is null where the cell is empty."""
+    for name, text in ids.items():
+        keys = nodes.toDF(f"{name}_key", f"{name}_id")
+        frame = keys.join(frame.withColumn(f"{name}_id", text), f"{name}_id", "right")
+    return frame
+
+
+def _keep_nodes(stage: Stage, file: str, sources: list[Opened], ids: list[Ids]) -> Row:
+    # Cells are made distinct first, which leaves few to trim.
+    names = union(
+        source.frame.select(key)
+        .distinct()
+        .select(text.alias("node"), (text != _cell(source, key)).cast("int").alias("tidied"))
+        for source, texts in zip(sources, ids, strict=True)
+        for key, text in texts.items()
+    )
+    distinct = names.groupBy("node").agg(F.max("tidied").alias("tidied"))
+    # Counting within buckets needs no global sort, and leaves few gaps. Engines look such keys up
+    # in an array, not in a hash table.
+    bucket = F.pmod(F.xxhash64("node"), F.lit(_BUCKETS)).cast("int")
+    rank = F.row_number().over(Window.partitionBy("bucket").orderBy("node")) - 1
+    keyed = distinct.withColumn("bucket", bucket).withColumn(
+        "key", rank * _BUCKETS + F.col("bucket")
+    )
+    schema = "key int, node string, tidied int"
+    nodes = stage.keep(file, keyed.where("node IS NOT NULL"), schema)
+    found = stage.engine.collect(
+        nodes.agg(
+            F.count("*").alias("nodes"),
+            F.max("tidied").alias("tidied"),
+            F.max(F.col("node").rlike(_SUSPECT)).alias("suspect"),
+            digest("key", "node").alias("digest"),
+        )
+    )[0]
+    stage.facts["nodes"] = {"file": file, "digest": found.digest}
+    return found
+
+
+def _cell(source: Opened, key: str) -> Column:
+    return as_text(F.col(key), source.types[key])
 
 
 def _text(source: Opened, key: str) -> Column:
-    text = as_text(F.col(key), source.types[key])
+    text = _cell(source, key)
     return text_or_null(text) if source.types[key] == "string" else text
 
 

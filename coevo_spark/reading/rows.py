@@ -7,7 +7,7 @@ from pyspark.sql import functions as F
 
 from coevo_spark.reading.cells import as_text, text_or_null, trimmed
 from coevo_spark.reading.formats.names import LINE
-from coevo_spark.reading.nodes import Ids, node_key
+from coevo_spark.reading.nodes import Ids, with_keys
 from coevo_spark.reading.numbers import plain_number
 from coevo_spark.reading.sources import Opened
 from coevo_spark.reading.times.form import TimeForm
@@ -34,15 +34,14 @@ class Parsed:
     """What can be wrong with a row, by the reason that is given for it."""
     forms: dict[str, TimeForm]
 
-    def judged(self, ids: Ids) -> DataFrame:
-        """Adds the ids as `KEY_id`, and the `reason` why a row that passes is bad, if it is."""
+    def judged(self, ids: Ids, nodes: DataFrame) -> DataFrame:
+        """Adds the ids' keys, and the `reason` why a row that passes is bad, if it is."""
         faults = {"its line does not split into the source's columns": F.col(LINE).isNotNull()}
-        faults |= {f"{key} is empty": F.col(f"{key}_id").isNull() for key in ids}
+        faults |= {f"{name} is empty": F.col(f"{name}_key").isNull() for name in ids}
         reasons = F.when(~F.col("passes") & F.col(LINE).isNull(), F.lit(None))
         for reason, fault in (faults | self.faults).items():
             reasons = reasons.when(fault, reason)
-        named = self.frame.withColumns({f"{key}_id": text for key, text in ids.items()})
-        return named.withColumn("reason", reasons)
+        return with_keys(self.frame, ids, nodes).withColumn("reason", reasons)
 
 
 def parse(name: str, source: Opened, study: Study) -> Parsed:
@@ -92,20 +91,15 @@ def row_status(is_self_link: Column | None = None) -> Column:
     )
 
 
-def keyed_rows(judged: DataFrame, relation: Relation, salt: int) -> tuple[DataFrame, str]:
-    """One narrow row for each row read, and its schema. Undirected pairs are put in text order."""
-    src, dst = F.col("src_id"), F.col("dst_id")
+def keyed_rows(judged: DataFrame, relation: Relation) -> tuple[DataFrame, str]:
+    """One narrow row for each row read, and its schema. Undirected pairs are put in order."""
+    src, dst = F.col("src_key"), F.col("dst_key")
     status = row_status(is_self_link=src == dst)
     if not relation.directed:
         src, dst = F.least(src, dst), F.greatest(src, dst)
     time = F.coalesce("time_at", F.lit(DAWN)) if relation.time else F.lit(DAWN)
-    columns = {
-        "status": status,
-        "src": node_key(src, salt),
-        "dst": node_key(dst, salt),
-        "time": time,
-    }
-    schema = "status int, src long, dst long, time long"
+    columns = {"status": status, "src": src, "dst": dst, "time": time}
+    schema = "status int, src int, dst int, time long"
     if relation.until:
         columns["until"], schema = F.col("until_at"), f"{schema}, until long"
     if relation.action:

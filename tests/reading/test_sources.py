@@ -8,9 +8,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from pyspark.sql import functions as F
 
-from coevo_spark import CoevoError
+from coevo_spark import CoevoError, Study
+from coevo_spark.pipeline import Run
 from coevo_spark.reading import nodes
 from tests.logs import WIDE, activity, read, run, state, write
 from tests.reading.marks import on_each_engine
@@ -164,15 +164,19 @@ def test_a_column_in_the_names_of_folders(spark, tmp_path):
     assert [link[2] for link in links] == ["2006-01-02 00:00:00", "2006-01-09 00:00:00"]
 
 
-def test_ids_whose_keys_collide_stay_apart(spark, tmp_path, monkeypatch):
-    real = nodes.node_key
+def test_ids_get_distinct_keys_with_few_gaps(spark, tmp_path):
+    frame = pd.DataFrame({"src": range(20_000), "dst": -1, "time": T1})
+    study = Study(relations={"log": activity()}, **WIDE)
+    with Run.open(study, tmp_path / "out", spark, {"log": frame}) as current:
+        keys = [row.key for row in nodes.all_nodes(current.read()).collect()]
+    assert len(set(keys)) == len(keys) == 20_001
+    assert min(keys) >= 0 and max(keys) < 2 * len(keys)
 
-    def colliding(text, salt):
-        return real(text, salt) if salt else F.length(text).cast("long")
 
-    monkeypatch.setattr(nodes, "node_key", colliding)
-    links, facts = read(tmp_path, spark, activity(), FRAME, **WIDE)
-    assert (links, facts["salt"]) == (LINKS, 1)
+def test_too_many_ids_are_refused(spark, tmp_path, monkeypatch):
+    monkeypatch.setattr(nodes, "MAX_NODES", 1)
+    with pytest.raises(CoevoError, match="ids; the limit is 1"):
+        read(tmp_path, spark, activity(), FRAME, **WIDE)
 
 
 def test_a_result_folder_among_the_logs_is_no_log(spark, tmp_path):

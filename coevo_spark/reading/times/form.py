@@ -57,9 +57,11 @@ PLAIN_ISO = {
 }
 
 
-def plain_iso_form(key: str, pattern: str) -> TimeForm:
+def plain_iso_form(key: str, pattern: str, session_is_in_utc: bool) -> TimeForm:
     suffix = PLAIN_ISO[pattern]
-    micros = F.expr(f"unix_micros(try_cast(concat({key}, '{suffix}') AS TIMESTAMP))")
+    # Engines take longer over the suffix than over the rest.
+    text = key if session_is_in_utc else f"concat({key}, '{suffix}')"
+    micros = F.expr(f"unix_micros(try_cast({text} AS TIMESTAMP))")
     is_date = suffix.startswith("T")
     name = "ISO dates" if is_date else f"ISO times with{'out' if suffix else ''} an offset"
     read = reading(micros, is_wall=bool(suffix))

@@ -33,7 +33,7 @@ def settle_form(
             re.match(pattern, first)
             and not source.aggregate(count_if(~F.col(key).rlike(pattern)))[0]
         ):
-            return plain_iso_form(key, pattern)
+            return plain_iso_form(key, pattern, source.engine.is_in_utc())
     numbers = (
         Numbers.of(source, key, as_integers=True) if kind != "string" or first.isdigit() else None
     )
