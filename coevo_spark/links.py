@@ -34,7 +34,9 @@ class Links:
     def kept(self, at: int) -> DataFrame:
         """src, dst, time, links; and until or revokes if the relation has them."""
         relation = self.relations[at]
-        rows = kept_rows(self._rows(self.names[at]), relation, self.periods)
+        rows, counts = self._rows(self.names[at]), self._read.facts["rows"][self.names[at]]
+        if counts["kept"] < counts["read"]:
+            rows = kept_rows(rows, relation, self.periods)
         if relation.weight:
             rows = rows.where("links > 0")
         links = F.col("links") if relation.weight else F.lit(1)
@@ -42,7 +44,7 @@ class Links:
 
     def activity(self, at: int) -> DataFrame:
         """src, dst, period, links: one row for each kept row."""
-        period = f"{self.periods.index_sql('time')} AS period"
+        period = f"{self.periods.index_sql('time', is_inside=True)} AS period"
         return self.kept(at).selectExpr("src", "dst", period, "links")
 
     def spells(self, at: int, periods: Periods) -> DataFrame:

@@ -18,9 +18,10 @@ from coevo_spark.errors import CoevoError
 from coevo_spark.links import Links
 from coevo_spark.locations import Location
 from coevo_spark.measures.events import find_events
-from coevo_spark.measures.inside import measure_communities, refuse_too_many_series, series_rows
+from coevo_spark.measures.inside import measure_communities
 from coevo_spark.measures.leads import find_leads
 from coevo_spark.measures.network import measure_network
+from coevo_spark.measures.series import refuse_too_many_series, series_rows
 from coevo_spark.measures.sets import Sets
 from coevo_spark.measures.trends import measure_trends
 from coevo_spark.progress import Progress

@@ -8,11 +8,10 @@ from pyspark.sql import functions as F
 
 from coevo_spark.concurrency import side_by_side
 from coevo_spark.frames import union
+from coevo_spark.store.schemas import SET
 from coevo_spark.store.stage import Stage
 from coevo_spark.study import Communities
 from coevo_spark.timeline.steps import step_function
-
-SET = ["basis", "method"]
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,10 @@ def graphframes_coordinates(spark_version: str) -> str:
     return _GRAPHFRAMES_JARS["3" if spark_version.startswith("3") else "4"]
 
 
+def is_connect(spark: Any) -> bool:
+    return "connect" in type(spark).__module__
+
+
 def on_master(master: str, with_graphframes: bool) -> Any:
     pyspark = _import_pyspark()
     if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
@@ -49,7 +53,7 @@ def from_platform() -> tuple[Any, bool] | None:
     if not (on_databricks() or {"PYSPARK_GATEWAY_PORT", "SPARK_REMOTE"} & os.environ.keys()):
         return None
     spark = _import_pyspark().sql.SparkSession.builder.getOrCreate()
-    if on_databricks() or "connect" in type(spark).__module__:
+    if on_databricks() or is_connect(spark):
         return spark, False
     _ours.append(spark)
     return spark, not spark.sparkContext.getConf().contains("spark.sql.shuffle.partitions")

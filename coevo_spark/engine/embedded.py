@@ -75,6 +75,7 @@ def _start() -> Any:
     spark.client.disable_reattachable_execute()
     spark.client.set_retry_policies([])
     spark.conf.set("spark.sql.session.timeZone", "UTC")
+    spark.conf.set("spark.python.sql.dataFrameDebugging.enabled", "false")
     close_to_others(address)
     atexit.register(_stop, spark, server)
     return spark

@@ -15,7 +15,7 @@ from pyspark.sql import DataFrame, Row, SparkSession
 from pyspark.sql import functions as F
 
 from coevo_spark.concurrency import stop_if_interrupted
-from coevo_spark.engine import embedded
+from coevo_spark.engine import apache, embedded
 from coevo_spark.locations import Location
 
 _stage: ContextVar[str] = ContextVar("stage", default="checking the folder")
@@ -39,7 +39,7 @@ class Engine:
         """
         self._spark = spark
         self.is_embedded = spark is None or embedded.is_embedded(spark)
-        self.is_classic = spark is not None and "connect" not in type(spark).__module__
+        self.is_classic = spark is not None and not apache.is_connect(spark)
         self._tunable = tunable
         self._slices = 1
         # On one machine, queries share its memory, and more at once gain nothing.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from coevo_spark.frames import ends, look_up
@@ -26,12 +26,10 @@ class Membership:
             F.count("*").alias("communities"),
             F.expr("bit_or(shiftleft(1L, id % 64)) AS mask"),
         )
-        keyed = look_up(nodes, by_node, "node").withColumn(
-            "listed", F.expr("array_join(CAST(ids AS ARRAY<STRING>), ',')")
-        )
-        circles = keyed.groupBy("listed").agg(F.min("key").alias("circle"))
+        alike = Window.partitionBy(F.expr("array_join(CAST(ids AS ARRAY<STRING>), ',')"))
+        keyed = look_up(nodes, by_node, "node").withColumn("circle", F.min("key").over(alike))
         schema = "key int, node string, circle int, communities int, mask long, ids array<int>"
-        return cls(stage.keep("members", look_up(keyed, circles, "listed"), schema))
+        return cls(stage.keep("members", keyed, schema))
 
     def likely_internal(self, changes: DataFrame) -> DataFrame:
         """src, dst, period, links: the sums of all pairs that share a community, and a few more."""
@@ -41,17 +39,14 @@ class Membership:
         return likely.groupBy("src", "dst", "period").agg(F.sum("links").alias("links"))
 
     def shared(self, pairs: DataFrame) -> DataFrame:
-        """src, dst, id: the communities that each of the pairs has in common."""
+        """src, dst, src_id, dst_id, id: the communities that each of the pairs has in common."""
         pairs = pairs.select("src", "dst").distinct()
         for end in ("src", "dst"):
-            counts = self.nodes.selectExpr(f"key {end}", f"communities {end}_in")
-            pairs = look_up(pairs, counts, end)
+            nodes = self.nodes.selectExpr(f"key {end}", f"node {end}_id", f"communities {end}_in")
+            pairs = look_up(pairs, nodes, end)
         # A hub can be in thousands of communities, so a pair looks among those of its other end.
         pairs = pairs.selectExpr(
-            "src",
-            "dst",
-            "if(src_in <= dst_in, src, dst) near",
-            "if(src_in <= dst_in, dst, src) far",
+            "*", "if(src_in <= dst_in, src, dst) near", "if(src_in <= dst_in, dst, src) far"
         )
         members = self.nodes.selectExpr("key", "explode(ids) AS id")
         candidates = look_up(pairs, members.toDF("near", "id"), "near")
@@ -67,12 +62,3 @@ class Membership:
         """The rows once for each `id` of their circle."""
         ids = self.nodes.where("key = circle").selectExpr("circle", "explode(ids) AS id")
         return look_up(by_circle, ids, "circle")
-
-    def with_ids(self, pairs: DataFrame, directed: bool) -> DataFrame:
-        """With text in src and dst. An undirected pair has its lower id first."""
-        for end in ("src", "dst"):
-            ids = self.nodes.selectExpr("key", f"node AS {end}")
-            pairs = look_up(pairs.withColumnRenamed(end, "key"), ids, "key").drop("key")
-        if directed:
-            return pairs
-        return pairs.withColumns({"src": F.least("src", "dst"), "dst": F.greatest("src", "dst")})

@@ -5,10 +5,11 @@ from pyspark.sql import functions as F
 
 from coevo_spark.concurrency import side_by_side
 from coevo_spark.frames import quotient, rows_sql, union
+from coevo_spark.store.schemas import SET
 from coevo_spark.store.stage import Stage
 from coevo_spark.timeline.periods import Periods
 
-_GROUP = ["basis", "method", "size_group"]
+_GROUP = [*SET, "size_group"]
 _CURVES = ("connectivity", "ratio_sum", "ratio_mean", "ratio_pooled")
 _OVERLAP_CURVES = ("directed_mean", "undirected_mean", "directed_pooled", "undirected_pooled")
 

@@ -7,8 +7,9 @@ import pyarrow.dataset as ds
 from coevo_spark.leadlag.verdict import verdict
 from coevo_spark.report.cautions import cautions
 from coevo_spark.report.exhibit import nothing_for
-from coevo_spark.report.source import SET, Row, Source, grouped, moment
+from coevo_spark.report.source import Row, Source, grouped, moment
 from coevo_spark.report.words import counted, listed, number, percent, set_name
+from coevo_spark.store.schemas import SET
 
 Density = dict[tuple[str, str], float]
 """Mean connectivity, by the names of a set and a relation."""

@@ -8,8 +8,9 @@ import pyarrow.compute as pc
 import pyarrow.dataset as ds
 
 from coevo_spark.report.scan import any_of, parts, summed, totals
-from coevo_spark.report.source import SET, Row, Source, grouped, picked
+from coevo_spark.report.source import Row, Source, grouped, picked
 from coevo_spark.report.words import counted, shortened
+from coevo_spark.store.schemas import SET
 
 Key = tuple[Any, ...]
 

@@ -15,11 +15,10 @@ from coevo_spark.report.scan import any_of, totals
 from coevo_spark.report.scope import Scope
 from coevo_spark.report.words import METHODS, shortened, shown_names
 from coevo_spark.store.finished import StoredRun
-from coevo_spark.store.schemas import columns
+from coevo_spark.store.schemas import SET, columns
 
 Row = dict[str, Any]
 
-SET = ["basis", "method"]
 _NAMES = ("basis", "relation", "a", "b", "activity", "state", "leader")
 _ORDER = (*SET, "size_group", "community", *_NAMES[1:-1], "change", "kind", "threshold")
 _POSITIONS = ("size", "period", "lag", "offset")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 FORMAT = 1
+SET = ["basis", "method"]  # the columns that name a community set
 
 _ARROW_TYPES = {
     "boolean": pa.bool_(),

@@ -52,14 +52,20 @@ class Periods:
         cuts = [period for period, is_complete in enumerate(self.complete) if not is_complete]
         return step_function(column, cuts, [f"{column} - {lost}" for lost in range(len(cuts) + 1)])
 
-    def index_sql(self, column: str) -> str:
-        """SQL for the period of an instant: -1 before the window, len(self) after it or if null."""
-        cuts, values, previous = [], ["-1"], None
+    def index_sql(self, column: str, is_inside: bool = False) -> str:
+        """SQL for the period of an instant: -1 before the window, len(self) after it or if null.
+
+        `is_inside` promises that neither happens, which spares each row the tests.
+        """
+        cuts, values, length = [], [], 0
         for period, (first, last) in enumerate(pairwise(self.bounds)):
-            # One division serves each run of equally long periods.
-            if last > first and last - first != previous:
+            # One division serves each run of equally long periods, and a last one that is cut.
+            is_cut = period == len(self) - 1 and last - first < length
+            if last > first and last - first != length and not is_cut:
                 cuts.append(first)
                 values.append(f"{period} + ({column} - ({first}L)) div {last - first}L")
-            previous = last - first
-        index = step_function(column, [*cuts, self.bounds[-1]], [*values, str(len(self))])
+            length = last - first
+        if is_inside:
+            return f"CAST({step_function(column, cuts[1:], values)} AS INT)"
+        index = step_function(column, [*cuts, self.bounds[-1]], ["-1", *values, str(len(self))])
         return f"CAST({index} AS INT)"

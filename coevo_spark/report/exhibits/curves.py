@@ -4,8 +4,9 @@ import pyarrow.dataset as ds
 
 from coevo_spark.report.charts import amount, dashes, hover, over_time, shading_note
 from coevo_spark.report.exhibit import Exhibit, empty_sets, melted, nothing_for, tie_name
-from coevo_spark.report.source import SET, Row, Source, grouped, picked
+from coevo_spark.report.source import Row, Source, grouped, picked
 from coevo_spark.report.words import METHODS, number, percent, quotient
+from coevo_spark.store.schemas import SET
 
 _GROUP = ["basis", "size_group"]
 _CURVE = [*_GROUP, "panel", "relation", "period"]

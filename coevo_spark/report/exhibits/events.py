@@ -12,8 +12,9 @@ from coevo_spark.report.charts import (
 )
 from coevo_spark.report.exhibit import Exhibit, empty_sets, nothing_for, pair_name
 from coevo_spark.report.palette import INK
-from coevo_spark.report.source import SET, Row, Source, grouped, picked
+from coevo_spark.report.source import Row, Source, grouped, picked
 from coevo_spark.report.words import count_and_share, number, percent, quotient
+from coevo_spark.store.schemas import SET
 
 _ORDERS = ("a_first", "same_period", "b_first")
 _UNANSWERED = "no answer"

@@ -4,8 +4,9 @@ from coevo_spark.report.charts import amount, category, hover, layer, panels
 from coevo_spark.report.exhibit import Exhibit, empty_sets, nothing_for
 from coevo_spark.report.palette import INK
 from coevo_spark.report.scan import totals
-from coevo_spark.report.source import SET, Source, grouped, picked
+from coevo_spark.report.source import Source, grouped, picked
 from coevo_spark.report.words import count_and_share, number, percent, quotient
+from coevo_spark.store.schemas import SET
 
 _MOST_LABELLED = 14
 
