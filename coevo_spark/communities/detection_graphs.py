@@ -4,6 +4,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from coevo_spark.concurrency import each
+from coevo_spark.engine.hints import in_many_groups
 from coevo_spark.frames import ends, look_up, unordered
 from coevo_spark.links import Links
 from coevo_spark.store.stage import Stage
@@ -38,7 +39,9 @@ def _edges(links: Links, at: int) -> DataFrame:
         rows = rows.where(f"time < {instant}L")
     if relation.action:
         rows = rows.where("NOT revokes")
-    pairs = unordered(rows, "links").groupBy("src", "dst").agg(F.sum("links").alias("links"))
+    pairs = in_many_groups(unordered(rows, "links"), "src", "dst").agg(
+        F.sum("links").alias("links")
+    )
     edges = pairs.where(f"links >= {relation.min_links}").drop("links")
     if not relation.can_end:
         return edges

@@ -12,7 +12,6 @@ from typing import Any
 from urllib.parse import quote
 
 from pyspark.sql import DataFrame, Row, SparkSession
-from pyspark.sql import functions as F
 
 from coevo_spark.concurrency import stop_if_interrupted
 from coevo_spark.engine import apache, embedded
@@ -92,7 +91,9 @@ class Engine:
 
         `working` files hold hashes and are soon gone, so encoding them does not pay.
         """
-        options = {"compression": "snappy"}
+        # Only columns with few values are worth a dictionary.
+        limit = "dictionary_page_size_limit" if self.is_embedded else "parquet.dictionary.page.size"
+        options = {"compression": "snappy", limit: "4096"}
         if working and self.is_embedded:
             options = {"compression": "none", "dictionary_enabled": "false"}
             options |= {"statistics_enabled": "none", "max_row_group_size": "262144"}
@@ -116,13 +117,6 @@ class Engine:
         return tuple(
             frame.where(f"pmod({column}, {self._slices}) = {at}") for at in range(self._slices)
         )
-
-    def arranged(self, frame: DataFrame, partition: str, order: str) -> DataFrame:
-        """For a partitioned write: one file each, in order. Both columns are ints."""
-        spread = frame.repartition(partition)
-        if self.is_embedded:  # one key sorts twice as fast; Spark would sort again by partition
-            return spread.sortWithinPartitions(F.expr(f"{partition} * {2**32}L + {order}"))
-        return spread.sortWithinPartitions(partition, order)
 
     def collect(self, frame: DataFrame) -> list[Row]:
         """For small summaries only."""

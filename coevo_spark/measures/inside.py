@@ -7,6 +7,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from coevo_spark.concurrency import each, side_by_side
+from coevo_spark.engine.hints import arranged, in_many_groups
 from coevo_spark.frames import look_up, union
 from coevo_spark.links import Links
 from coevo_spark.measures.membership import Membership
@@ -32,7 +33,7 @@ def measure_communities(stage: Stage, links: Links, detect: Stage, network: Stag
 
     def store_internal_links() -> None:
         parts = engine.slices(union(it.internal_links() for it in relations), "period")
-        rows = tuple(sets.with_names(engine.arranged(part, "period", "id")) for part in parts)
+        rows = tuple(sets.with_names(arranged(part, "period", "id")) for part in parts)
         stage.store("internal_links", rows, links.amount)
 
     def store_series_and_overlap() -> None:
@@ -79,13 +80,10 @@ class _Inside:
         for state in self.links.states if self.at in self.links.activities else ():
             pairs = with_live(self.links, pairs, self.at, state, spells_of(self.network, state))
             live += live_columns(state)
-        sums = (
-            look_up(pairs, self._kept("shared"), _PAIR)
-            .groupBy("id", "period")
-            .agg(
-                F.expr("sum(CAST(links > 0 AS INT)) AS pairs"),
-                *(F.sum(name).alias(name) for name in ("links", *live)),
-            )
+        internal = look_up(pairs, self._kept("shared"), _PAIR)
+        sums = in_many_groups(internal, "id", "period").agg(
+            F.expr("sum(CAST(links > 0 AS INT)) AS pairs"),
+            *(F.sum(name).alias(name) for name in ("links", *live)),
         )
         return self._keep("sums", sums, "period", self._counts("id int, pairs long", *live))
 

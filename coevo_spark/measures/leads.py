@@ -13,6 +13,8 @@ from coevo_spark.measures.sets import Sets
 from coevo_spark.store.stage import Stage
 from coevo_spark.timeline.length import SECOND, PeriodLength
 
+_SIGNALS = "set_id int, community long, relation_id int, period int, value double"
+
 
 def design_of(links: Links, sets: list[tuple[str, str]], times: dict[str, Any]) -> Design:
     """`times` is that fact of the stage `read`."""
@@ -44,7 +46,8 @@ def find_leads(
             F.expr("CAST(coalesce(new_pairs, internal) AS DOUBLE) AS value"),
         )
     )
+    signals = stage.keep("signals", signals.where("value != 0"), _SIGNALS)
     with stage.engine.query():
-        verdicts, profile = lead_lag_tables(signals.where("value != 0"), design)
+        verdicts, profile = lead_lag_tables(signals, design)
     stage.store("lead_lag", verdicts)
     stage.store("lag_profile", profile)

@@ -3,6 +3,7 @@
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
+from coevo_spark.engine.hints import in_many_groups
 from coevo_spark.frames import quotient, running_sum, union
 from coevo_spark.links import Links
 from coevo_spark.study import Relation
@@ -29,7 +30,7 @@ def every_period(
         rows.selectExpr("id", "period", *(f"{adds.get(name, 0)} AS {name}" for name in sums))
         for rows, adds in [*parts, (zeros, {})]
     )
-    totals = rows.groupBy("id", "period").agg(*(F.sum(name).alias(name) for name in sums))
+    totals = in_many_groups(rows, "id", "period").agg(*(F.sum(name).alias(name) for name in sums))
     if not relation.is_state:
         return totals
     # Most periods bring no change, so the sums run over the others and are then repeated.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
+from coevo_spark.engine.hints import in_many_groups
 from coevo_spark.frames import ends, look_up
 from coevo_spark.store.stage import Stage
 
@@ -36,7 +37,7 @@ class Membership:
         for end in ("src", "dst"):
             changes = look_up(changes, self.nodes.selectExpr(f"key {end}", f"mask {end}_mask"), end)
         likely = changes.where("src_mask & dst_mask != 0")
-        return likely.groupBy("src", "dst", "period").agg(F.sum("links").alias("links"))
+        return in_many_groups(likely, "src", "dst", "period").agg(F.sum("links").alias("links"))
 
     def shared(self, pairs: DataFrame) -> DataFrame:
         """src, dst, src_id, dst_id, id: the communities that each of the pairs has in common."""
@@ -56,7 +57,7 @@ class Membership:
         """circle, period, links: each link counts once for each end that it has in the circle."""
         circles = self.nodes.select("key", "circle")
         by_circle = look_up(ends(changes, "period", "links"), circles, "key")
-        return by_circle.groupBy("circle", "period").agg(F.sum("links").alias("links"))
+        return in_many_groups(by_circle, "circle", "period").agg(F.sum("links").alias("links"))
 
     def for_each_community(self, by_circle: DataFrame) -> DataFrame:
         """The rows once for each `id` of their circle."""

@@ -7,6 +7,7 @@ from pyspark.sql import functions as F
 
 from coevo_spark.communities.detection_graphs import edges_file
 from coevo_spark.concurrency import each, side_by_side
+from coevo_spark.engine.hints import in_many_groups
 from coevo_spark.frames import ends, union
 from coevo_spark.links import SPELLS, Links
 from coevo_spark.measures.levels import connectivity_sql, every_period
@@ -56,7 +57,7 @@ def _presence(links: Links, network: Stage, at: int) -> DataFrame:
     else:
         bits = f"shiftleft(1L, period % {_WORD})"
         marks = links.activity(at).selectExpr("*", f"CAST(period div {_WORD} AS INT) AS word")
-    by_node = ends(marks, "word", f"{bits} AS bits").groupBy("key", "word")
+    by_node = in_many_groups(ends(marks, "word", f"{bits} AS bits"), "key", "word")
     return by_node.agg(F.bit_or("bits").alias("bits"))
 
 

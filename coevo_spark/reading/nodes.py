@@ -3,6 +3,7 @@
 from pyspark.sql import Column, DataFrame, Row, Window
 from pyspark.sql import functions as F
 
+from coevo_spark.engine.hints import in_many_groups
 from coevo_spark.errors import CoevoError, examples
 from coevo_spark.frames import count_if, digest, union
 from coevo_spark.limits import MAX_NODES
@@ -60,8 +61,8 @@ def with_keys(frame: DataFrame, ids: Ids, nodes: DataFrame) -> DataFrame:
 def _keep_nodes(stage: Stage, file: str, sources: list[Opened], ids: list[Ids]) -> Row:
     # Cells are made distinct first, which leaves few to trim.
     names = union(
-        source.frame.select(key)
-        .distinct()
+        in_many_groups(source.frame.select(key), key)
+        .count()
         .select(text.alias("node"), (text != _cell(source, key)).cast("int").alias("tidied"))
         for source, texts in zip(sources, ids, strict=True)
         for key, text in texts.items()

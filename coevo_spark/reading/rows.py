@@ -36,12 +36,16 @@ class Parsed:
 
     def judged(self, ids: Ids, nodes: DataFrame) -> DataFrame:
         """Adds the ids' keys, and the `reason` why a row that passes is bad, if it is."""
-        faults = {"its line does not split into the source's columns": F.col(LINE).isNotNull()}
+        # Flags are lighter to carry through the joins than the cells that they are made from.
+        flags = {f"fault{at}": fault for at, fault in enumerate(self.faults.values())}
+        frame = self.frame.withColumns(flags | {"is_split": F.col(LINE).isNull()})
+        faults = {"its line does not split into the source's columns": ~F.col("is_split")}
         faults |= {f"{name} is empty": F.col(f"{name}_key").isNull() for name in ids}
-        reasons = F.when(~F.col("passes") & F.col(LINE).isNull(), F.lit(None))
-        for reason, fault in (faults | self.faults).items():
+        faults |= dict(zip(self.faults, map(F.col, flags), strict=True))
+        reasons = F.when(~F.col("passes") & F.col("is_split"), F.lit(None))
+        for reason, fault in faults.items():
             reasons = reasons.when(fault, reason)
-        return with_keys(self.frame, ids, nodes).withColumn("reason", reasons)
+        return with_keys(frame, ids, nodes).withColumn("reason", reasons)
 
 
 def parse(name: str, source: Opened, study: Study) -> Parsed:

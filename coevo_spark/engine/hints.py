@@ -1,0 +1,29 @@
+"""Plans that suit each engine. They change how fast a result comes, never the result."""
+
+from pyspark.sql import DataFrame, GroupedData
+from pyspark.sql import functions as F
+
+from coevo_spark.engine import embedded
+from coevo_spark.machine import cores
+
+# Enough that each one's hash table or sort stays in the processor's cache.
+_PARTITIONS = 32
+
+
+def in_many_groups(frame: DataFrame, *keys: str) -> GroupedData:
+    """`groupBy` for millions of groups. The first key must spread the rows.
+
+    The embedded engine then skips its partial aggregation, which would shrink nothing.
+    """
+    if embedded.is_embedded(frame.sparkSession):
+        frame = frame.repartition(max(_PARTITIONS, cores()), keys[0])
+    return frame.groupBy(*keys)
+
+
+def arranged(frame: DataFrame, partition: str, order: str) -> DataFrame:
+    """For a partitioned write: one file each, in order. Both columns are ints."""
+    if not embedded.is_embedded(frame.sparkSession):
+        return frame.repartition(partition).sortWithinPartitions(partition, order)
+    # One key sorts faster than two, but Spark would sort again by partition.
+    key = F.expr(f"{partition} * {2**32}L + {order}")
+    return frame.repartition(max(_PARTITIONS, cores()), partition).sortWithinPartitions(key)
