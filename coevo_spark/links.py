@@ -73,7 +73,7 @@ class Links:
     def given_members(self, name: str) -> DataFrame:
         """label, node: the members of the user's groups."""
         members = self._rows(name).where(f"status = {LINK}").select("label", "key").distinct()
-        return look_up(members, self.nodes(), "key").drop("key")
+        return look_up(self.nodes(), members, "key").drop("key")
 
     def nodes(self) -> DataFrame:
         return all_nodes(self._read)

@@ -11,6 +11,7 @@ from coevo_spark.store.stage import Stage
 from coevo_spark.timeline.clock import Clock
 from coevo_spark.timeline.periods import Periods
 
+# GraphFrames needs long keys.
 EDGES = "src long, dst long, src_id string, dst_id string"
 
 
@@ -22,8 +23,9 @@ def build_graphs(stage: Stage, links: Links) -> None:
     """The facts are each graph's count of nodes and edges, by relation."""
 
     def build(at: int) -> tuple[str, dict[str, int]]:
-        named = _named(_edges(links, at), links.nodes())
-        edges = stage.keep(edges_file(at), stage.engine.slices(named, "src"), EDGES)
+        parts = stage.engine.slices(_counted(links, at), "src")
+        named = tuple(_named(_edges(links, at, part), links.nodes()) for part in parts)
+        edges = stage.keep(edges_file(at), named, EDGES)
         degrees = ends(edges).groupBy("key").count()
         nodes, degree_sum = stage.engine.collect(degrees.agg(F.count("*"), F.sum("count")))[0]
         return links.names[at], {"nodes": nodes, "edges": (degree_sum or 0) // 2}
@@ -31,26 +33,31 @@ def build_graphs(stage: Stage, links: Links) -> None:
     stage.facts |= dict(each(build, (at for at, it in enumerate(links.relations) if it.detect)))
 
 
-def _edges(links: Links, at: int) -> DataFrame:
+def _instant(links: Links, at: int) -> int:
+    moment = links.relations[at].detect_at
+    return Clock(links.study.timezone).instant(moment) if moment else links.periods.bounds[-1]
+
+
+def _counted(links: Links, at: int) -> DataFrame:
+    """The rows that count towards min_links."""
     relation, rows = links.relations[at], links.kept(at)
-    instant = links.periods.bounds[-1]
     if relation.detect_at:
-        instant = Clock(links.study.timezone).instant(relation.detect_at)
-        rows = rows.where(f"time < {instant}L")
-    if relation.action:
-        rows = rows.where("NOT revokes")
-    pairs = in_many_groups(unordered(rows, "links"), "src", "dst").agg(
-        F.sum("links").alias("links")
-    )
+        rows = rows.where(f"time < {_instant(links, at)}L")
+    return unordered(rows.where("NOT revokes") if relation.action else rows, "links")
+
+
+def _edges(links: Links, at: int, counted: DataFrame) -> DataFrame:
+    relation = links.relations[at]
+    pairs = in_many_groups(counted, "src", "dst").agg(F.sum("links").alias("links"))
     edges = pairs.where(f"links >= {relation.min_links}").drop("links")
     if not relation.can_end:
         return edges
     # In a window of no periods that starts at that instant, the initial stock is what is live.
-    live = unordered(links.spells(at, Periods([instant], [])))
+    live = unordered(links.spells(at, Periods([_instant(links, at)], [])))
     return edges.join(live, ["src", "dst"], "left_semi")
 
 
 def _named(edges: DataFrame, nodes: DataFrame) -> DataFrame:
     for end in ("src", "dst"):
-        edges = look_up(edges, nodes.toDF(end, f"{end}_id"), end)
+        edges = look_up(nodes.toDF(end, f"{end}_id"), edges, end)
     return edges

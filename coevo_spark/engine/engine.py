@@ -89,7 +89,7 @@ class Engine:
     ) -> None:
         """Add Parquet files to the folder.
 
-        `working` files hold hashes and are soon gone, so encoding them does not pay.
+        `working` files are soon gone, so encoding them does not pay.
         """
         # Only columns with few values are worth a dictionary.
         limit = "dictionary_page_size_limit" if self.is_embedded else "parquet.dictionary.page.size"
@@ -110,7 +110,7 @@ class Engine:
         """The frame in parts that are computed one after another.
 
         The embedded engine has no shuffle on disk, so it holds a whole aggregation or sort in
-        memory. A filter on `column`, which must be one of its keys, is pushed down to the input.
+        memory. Slice its input by `column`, which must be one of its keys.
         """
         if self._slices == 1:
             return (frame,)

@@ -11,12 +11,13 @@ _PARTITIONS = 32
 
 
 def in_many_groups(frame: DataFrame, *keys: str) -> GroupedData:
-    """`groupBy` for millions of groups. The first key must spread the rows.
+    """`groupBy` for millions of groups.
 
-    The embedded engine then skips its partial aggregation, which would shrink nothing.
+    The embedded engine then skips its partial aggregation, which would shrink nothing. No filter
+    is pushed below this, so take `Engine.slices` of the input.
     """
     if embedded.is_embedded(frame.sparkSession):
-        frame = frame.repartition(max(_PARTITIONS, cores()), keys[0])
+        frame = frame.repartition(max(_PARTITIONS, cores()), *keys)
     return frame.groupBy(*keys)
 
 

@@ -60,7 +60,7 @@ def _usual(signals: DataFrame, n: int, wholes: list[int], relations: int) -> Dat
         .groupBy("curve")
         .agg(
             F.expr(f"CAST(count(*) AS DOUBLE) / {max(n, 1)}D AS share"),
-            F.avg("signal").alias("mean"),
+            F.avg("signal").alias("average"),
             F.var_pop("signal").alias("variance"),
             F.sum("exact").alias("total"),
             F.expr("sum(exact * exact) AS squares"),
@@ -68,8 +68,8 @@ def _usual(signals: DataFrame, n: int, wholes: list[int], relations: int) -> Dat
         )
     )
     return sums.where("varies").selectExpr(
-        *("curve", "total", "squares", "mean * share AS mean"),
-        "sqrt(share * (variance + (1 - share) * mean * mean)) AS deviation",
+        *("curve", "total", "squares", "average * share AS mean"),
+        "sqrt(share * (variance + (1 - share) * average * average)) AS deviation",
     )
 
 

@@ -1,5 +1,6 @@
 """The stage `measure`: the links inside each community, its series and its overlaps."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 
@@ -16,6 +17,8 @@ from coevo_spark.measures.overlap import live_columns, overlap, with_live
 from coevo_spark.measures.series import series
 from coevo_spark.measures.sets import Sets
 from coevo_spark.store.stage import Stage
+
+_Step = Callable[[DataFrame], DataFrame]
 
 _PAIR = ["src", "dst"]
 _SHARED = "src int, dst int, src_id string, dst_id string, id int"
@@ -38,15 +41,14 @@ def measure_communities(stage: Stage, links: Links, detect: Stage, network: Stag
 
     def store_series_and_overlap() -> None:
         sums = each(_Inside.keep_sums, relations)
-        curves = union(
-            series(links, it.at, communities, sums[it.at], it.ends()) for it in relations
-        )
+        parts = [it.series(communities) for it in relations]
+        curves = tuple(map(union, zip(*parts, strict=True)))
         overlaps = [
             overlap(links, activity, state, communities, sums[activity])
             for activity, state in product(links.activities, links.states)
         ]
         side_by_side(
-            lambda: stage.store("series", engine.slices(curves, "id"), links.amount),
+            lambda: stage.store("series", curves, links.amount),
             lambda: stage.store("overlap", union(overlaps) if overlaps else [], links.amount),
         )
 
@@ -66,13 +68,13 @@ class _Inside:
 
     def keep_pairs(self) -> None:
         """Pairs are far fewer than their links, so communities are looked up once for each."""
-        likely = self.members.likely_internal(changes_of(self.links, self.network, self.at))
-        pairs = self._keep("pairs", likely, "src", self._counts("src int, dst int"))
-        self._keep("shared", self.members.shared(pairs), "src", _SHARED)
+        members, schema = self.members, self._counts("src int, dst int")
+        pairs = self._keep("pairs", members.likely_internal, self._changes(), "src", schema)
+        self._keep("shared", members.shared, pairs, "src", _SHARED)
 
     def keep_ends(self) -> None:
-        ends = self.members.ends_by_circle(changes_of(self.links, self.network, self.at))
-        self._keep("ends", ends, "circle", self._counts("circle int"))
+        schema = self._counts("circle int")
+        self._keep("ends", self.members.ends_by_circle, self._changes(), "period", schema)
 
     def keep_sums(self) -> DataFrame:
         """id, period, links, pairs; and for an activity, how many links each state runs along."""
@@ -80,22 +82,32 @@ class _Inside:
         for state in self.links.states if self.at in self.links.activities else ():
             pairs = with_live(self.links, pairs, self.at, state, spells_of(self.network, state))
             live += live_columns(state)
-        internal = look_up(pairs, self._kept("shared"), _PAIR)
-        sums = in_many_groups(internal, "id", "period").agg(
-            F.expr("sum(CAST(links > 0 AS INT)) AS pairs"),
-            *(F.sum(name).alias(name) for name in ("links", *live)),
-        )
-        return self._keep("sums", sums, "period", self._counts("id int, pairs long", *live))
 
-    def ends(self) -> DataFrame:
-        """id, period, links: the ends of links that are members."""
-        return self.members.for_each_community(self._kept("ends"))
+        def summed(shared: DataFrame) -> DataFrame:
+            return in_many_groups(look_up(pairs, shared, _PAIR), "id", "period").agg(
+                F.expr("sum(CAST(links > 0 AS INT)) AS pairs"),
+                *(F.sum(name).alias(name) for name in ("links", *live)),
+            )
+
+        schema = self._counts("id int, pairs long", *live)
+        return self._keep("sums", summed, self._kept("shared"), "id", schema)
+
+    def series(self, communities: DataFrame) -> list[DataFrame]:
+        """In slices. It needs `keep_sums`."""
+        inputs = (
+            communities,
+            self._kept("sums"),
+            self.members.for_each_community(self._kept("ends")),
+        )
+        slices = zip(*(self.stage.engine.slices(it, "id") for it in inputs), strict=True)
+        return [series(self.links, self.at, *parts) for parts in slices]
 
     def internal_links(self) -> DataFrame:
         src, dst = "src_id", "dst_id"
         if not self.links.relations[self.at].directed:
             src, dst = "least(src_id, dst_id)", "greatest(src_id, dst_id)"
-        rows = look_up(self._kept("pairs"), self._kept("shared"), _PAIR)
+        # Of the two, only `pairs` shrinks with a slice by period.
+        rows = look_up(self._kept("shared"), self._kept("pairs"), _PAIR)
         named = rows.selectExpr("id", "period", f"{src} AS src", f"{dst} AS dst", "links")
         return named.withColumn("relation", F.lit(self.links.names[self.at]))
 
@@ -103,8 +115,12 @@ class _Inside:
         amounts = (f"{name} {self.links.exact_amount}" for name in ("links", *more))
         return ", ".join([keys, "period int", *amounts])
 
-    def _keep(self, name: str, rows: DataFrame, sliced_by: str, schema: str) -> DataFrame:
-        parts = self.stage.engine.slices(rows, sliced_by)
+    def _changes(self) -> DataFrame:
+        return changes_of(self.links, self.network, self.at)
+
+    def _keep(self, name: str, step: _Step, rows: DataFrame, by: str, schema: str) -> DataFrame:
+        """What the step makes of each slice of the rows."""
+        parts = tuple(map(step, self.stage.engine.slices(rows, by)))
         return self.stage.keep(f"{name}{self.at}", parts, schema)
 
     def _kept(self, name: str) -> DataFrame:

@@ -17,7 +17,7 @@ def every_period(
 ) -> DataFrame:
     """Sums for each `id` of `units` and each period, zeros too.
 
-    Each part is a frame, with SQL for what its rows add to the sums, by name. A state's rows are
+    Each part is a frame, with its column for each sum that it adds to. A state's rows are
     changes, so its sums run on from the initial stock in period -1, and the period's own change
     is kept beside each as NAME_change.
     """

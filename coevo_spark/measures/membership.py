@@ -33,7 +33,7 @@ class Membership:
         return cls(stage.keep("members", keyed, schema))
 
     def likely_internal(self, changes: DataFrame) -> DataFrame:
-        """src, dst, period, links: the sums of all pairs that share a community, and a few more."""
+        """src, dst, period, links: the sums of all pairs that share a community, and some more."""
         for end in ("src", "dst"):
             changes = look_up(changes, self.nodes.selectExpr(f"key {end}", f"mask {end}_mask"), end)
         likely = changes.where("src_mask & dst_mask != 0")

@@ -21,7 +21,9 @@ def measure_network(stage: Stage, links: Links, graphs: Stage) -> None:
     relations = range(len(links.names))
 
     def keep_presence(at: int) -> DataFrame:
-        rows = stage.engine.slices(_presence(links, stage, at), "key")
+        parts = stage.engine.slices(_marks(links, stage, at), "key")
+        bits = F.bit_or("bits").alias("bits")
+        rows = tuple(in_many_groups(part, "key", "word").agg(bits) for part in parts)
         return stage.keep(f"presence{at}", rows, "key int, word int, bits long")
 
     def store_network() -> None:
@@ -46,8 +48,8 @@ def changes_of(links: Links, network: Stage, at: int) -> DataFrame:
     return links.changes(spells_of(network, at)) if at in links.states else links.activity(at)
 
 
-def _presence(links: Links, network: Stage, at: int) -> DataFrame:
-    """key, word, bits: one bit for each period in which the node has a link."""
+def _marks(links: Links, network: Stage, at: int) -> DataFrame:
+    """key, word, bits: for each end of a link, one bit for each period that holds the link."""
     if at in links.states:
         spans = spells_of(network, at).selectExpr("src", "dst", "greatest(since, 0) since", "until")
         words = f"explode(sequence(since div {_WORD}, (until - 1) div {_WORD})) AS word"
@@ -57,8 +59,7 @@ def _presence(links: Links, network: Stage, at: int) -> DataFrame:
     else:
         bits = f"shiftleft(1L, period % {_WORD})"
         marks = links.activity(at).selectExpr("*", f"CAST(period div {_WORD} AS INT) AS word")
-    by_node = in_many_groups(ends(marks, "word", f"{bits} AS bits"), "key", "word")
-    return by_node.agg(F.bit_or("bits").alias("bits"))
+    return ends(marks, "word", f"{bits} AS bits")
 
 
 def _network(links: Links, network: Stage, at: int, presence: DataFrame, nodes: int) -> DataFrame:

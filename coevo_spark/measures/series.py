@@ -28,11 +28,12 @@ def refuse_too_many_series(detect: Stage, links: Links) -> None:
 
 
 def series(
-    links: Links, at: int, communities: DataFrame, internal: DataFrame, ends: DataFrame
+    links: Links, at: int, communities: DataFrame, internal: DataFrame, touching: DataFrame
 ) -> DataFrame:
-    """`internal` and `ends` have id, period and links; `internal` has pairs too."""
+    """Both `internal` and `touching` have id, period and links. The one has pairs too, and the
+    other counts a link for each end that is a member."""
     relation = links.relations[at]
-    parts = [(internal, {"internal": "links", "pairs": "pairs"}), (ends, {"ends": "links"})]
+    parts = [(internal, {"internal": "links", "pairs": "pairs"}), (touching, {"ends": "links"})]
     totals = every_period(links, relation, communities, parts)
     by_change = relation.is_state and links.study.events.state_signal == "change"
     # Among the members' ends, a peripheral link counts once and an internal one twice.

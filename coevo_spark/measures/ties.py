@@ -20,8 +20,6 @@ from coevo_spark.store.stage import Rows, Stage
 
 _ROLES = "src int, dst int, starts boolean, changed boolean, first int, last int"
 _PAIR = ["src", "dst"]
-# One number for a role and a period, to look the weights up by.
-_CASE = "{} * 4 + if(starts, 2, 0) + if(changed, 1, 0) AS role_period"
 
 
 def store_tie_profile(stage: Stage, links: Links, spells: dict[int, DataFrame]) -> None:
@@ -108,6 +106,15 @@ def _roles(links: Links, at: int, spells: DataFrame, cohorts: range, reach: int)
     )
 
 
+def _role_period(period: int, starts: bool, changed: bool) -> int:
+    """One number to look the weights up by."""
+    return period * 4 + starts * 2 + changed
+
+
+def _role_period_sql(period: str) -> str:
+    return f"{period} * 4 + if(starts, 2, 0) + if(changed, 1, 0) AS role_period"
+
+
 def _weights(groups: dict[bool, Cohorts], cohorts: range, reach: int) -> Rows:
     """For each role and period: the weight of the cohort that has the period in each slot, and
     the sum of the cohorts' weights before the period and up to it."""
@@ -116,7 +123,7 @@ def _weights(groups: dict[bool, Cohorts], cohorts: range, reach: int) -> Rows:
         for changed, weights in ((True, group.own), (False, group.control)):
             sums = list(accumulate((weights.get(it, 0.0) for it in periods), initial=0.0))
             rows += [
-                {"role_period": period * 4 + starts * 2 + changed}
+                {"role_period": _role_period(period, starts, changed)}
                 | {"before": sums[at], "so_far": sums[at + 1]}
                 | {
                     f"weight{slot}": weights.get(period + reach - slot, 0.0)
@@ -135,7 +142,7 @@ def _totals(reach: int) -> list[str]:
 
 def _by_pair(activity: DataFrame, roles: DataFrame, weights: DataFrame, reach: int) -> DataFrame:
     def weighed(rows: DataFrame, period: str, *columns: str) -> DataFrame:
-        keyed = rows.selectExpr("*", _CASE.format(period))
+        keyed = rows.selectExpr("*", _role_period_sql(period))
         return look_up(keyed, weights.select("role_period", *columns), "role_period").drop(
             "role_period"
         )

@@ -3,6 +3,7 @@
 from pyspark.sql import Column, DataFrame, Row, Window
 from pyspark.sql import functions as F
 
+from coevo_spark.engine.embedded import pool_bytes
 from coevo_spark.engine.hints import in_many_groups
 from coevo_spark.errors import CoevoError, examples
 from coevo_spark.frames import count_if, digest, union
@@ -24,6 +25,7 @@ _SUSPECT = (
 )
 
 _BUCKETS = 256
+_BYTES_PER_NODE = 40
 
 Ids = dict[str, Column]
 
@@ -37,8 +39,7 @@ def settle_ids(stage: Stage, sources: list[Opened]) -> list[Ids]:
             for source, texts in zip(sources, ids, strict=True)
         ]
         found = _keep_nodes(stage, "nodes-mended", sources, ids)
-    if found.nodes > MAX_NODES:
-        raise CoevoError(f"The sources hold {found.nodes:,} ids; the limit is {MAX_NODES:,}.")
+    _refuse_too_many(stage, found.nodes, found.bytes or 0)
     if found.tidied:
         return ids
     # Each cell is its id as it stands, or no id at all, so the rows need no trimming.
@@ -80,6 +81,7 @@ def _keep_nodes(stage: Stage, file: str, sources: list[Opened], ids: list[Ids]) 
     found = stage.engine.collect(
         nodes.agg(
             F.count("*").alias("nodes"),
+            F.sum(F.octet_length("node")).alias("bytes"),
             F.max("tidied").alias("tidied"),
             F.max(F.col("node").rlike(_SUSPECT)).alias("suspect"),
             digest("key", "node").alias("digest"),
@@ -87,6 +89,19 @@ def _keep_nodes(stage: Stage, file: str, sources: list[Opened], ids: list[Ids]) 
     )[0]
     stage.facts["nodes"] = {"file": file, "digest": found.digest}
     return found
+
+
+def _refuse_too_many(stage: Stage, nodes: int, text_bytes: int) -> None:
+    if nodes > MAX_NODES:
+        raise CoevoError(f"The sources hold {nodes:,} ids; the limit is {MAX_NODES:,}.")
+    # The embedded engine holds all ids in memory, once for each end.
+    needed = 2 * (text_bytes + nodes * _BYTES_PER_NODE)
+    if stage.engine.is_embedded and needed > pool_bytes():
+        raise CoevoError(
+            f"The sources hold {nodes:,} ids, which need {needed / 2**30:.2f} GB of memory; the "
+            f"embedded engine may use {pool_bytes() / 2**30:.2f} GB. Drop the rows that you do not "
+            "need from the files, use a machine with more memory, or run with --master."
+        )
 
 
 def _cell(source: Opened, key: str) -> Column:

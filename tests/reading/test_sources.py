@@ -173,6 +173,12 @@ def test_ids_get_distinct_keys_with_few_gaps(spark, tmp_path):
     assert min(keys) >= 0 and max(keys) < 2 * len(keys)
 
 
+def test_ids_that_outgrow_the_memory_are_refused(spark, tmp_path, monkeypatch):
+    monkeypatch.setattr(nodes, "pool_bytes", lambda: 100)
+    with pytest.raises(CoevoError, match="3 ids, which need"):
+        read(tmp_path, spark, activity(), FRAME, **WIDE)
+
+
 def test_too_many_ids_are_refused(spark, tmp_path, monkeypatch):
     monkeypatch.setattr(nodes, "MAX_NODES", 1)
     with pytest.raises(CoevoError, match="ids; the limit is 1"):
