@@ -83,3 +83,8 @@ def test_files_that_are_no_study(text, cause, tmp_path):
 def test_too_many_relations_are_refused():
     with pytest.raises(CoevoError, match="at most 30"):
         Study(relations={f"r{at}": {"kind": "state"} for at in range(31)})
+
+
+def test_a_relation_cannot_take_the_name_of_a_detection_graph():
+    with pytest.raises(CoevoError, match="'trade:reduced' names another relation's"):
+        Study(relations={name: {"kind": "activity"} for name in ("trade", "trade:reduced")})

@@ -220,6 +220,13 @@ class Study(Section):
                 raise ValueError("must be later than start")
         return end
 
+    @field_validator("relations")
+    @classmethod
+    def _not_a_graphs_name(cls, relations: dict[str, Relation]) -> dict[str, Relation]:
+        if taken := relations.keys() & {f"{name}:reduced" for name in relations}:
+            raise ValueError(f"{min(taken)!r} names another relation's detection graph; rename it")
+        return relations
+
     @field_validator("groups")
     @classmethod
     def _own_names(cls, groups: dict[str, Groups], info: ValidationInfo) -> dict[str, Groups]:
