@@ -24,12 +24,14 @@ def lead_lag_tables(signals: DataFrame, design: Design) -> tuple[list[Row], list
     `signals` has (set_id, community, relation_id, period, value) for the positive values in
     complete periods, which are numbered from 0. It is read more than once.
     """
-    pairs = [
-        (a, b)
-        for a, b in combinations(range(len(design.relations)), 2)
-        if not limits.obstacle(design, a, b)
-    ]
-    return infer(_sums(signals, design, pairs) if pairs and design.sets else {}, design)
+    pairs = pairs_to_test(design)
+    return infer(_sums(signals, design, pairs) if pairs else {}, design)
+
+
+def pairs_to_test(design: Design) -> list[tuple[int, int]]:
+    """Where there is none, the signals are never read."""
+    pairs = combinations(range(len(design.relations)), 2) if design.sets else ()
+    return [(a, b) for a, b in pairs if not limits.obstacle(design, a, b)]
 
 
 def _calendars(signals: DataFrame, design: Design) -> np.ndarray:

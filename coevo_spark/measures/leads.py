@@ -7,7 +7,7 @@ from pyspark.sql import functions as F
 
 from coevo_spark.frames import position
 from coevo_spark.leadlag.design import Design
-from coevo_spark.leadlag.tables import lead_lag_tables
+from coevo_spark.leadlag.tables import lead_lag_tables, pairs_to_test
 from coevo_spark.links import Links
 from coevo_spark.measures.sets import Sets
 from coevo_spark.store.stage import Stage
@@ -46,7 +46,8 @@ def find_leads(
             F.expr("CAST(coalesce(new_pairs, internal) AS DOUBLE) AS value"),
         )
     )
-    signals = stage.keep("signals", signals.where("value != 0"), _SIGNALS)
+    if pairs_to_test(design):
+        signals = stage.keep("signals", signals.where("value != 0"), _SIGNALS)
     with stage.engine.query():
         verdicts, profile = lead_lag_tables(signals, design)
     stage.store("lead_lag", verdicts)
