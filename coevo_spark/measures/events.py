@@ -31,11 +31,8 @@ def _events(links: Links, sets: Sets, series: DataFrame) -> DataFrame:
     signals = sets.with_id(series.where(links.periods.is_complete_sql())).select(
         curve.alias("curve"), "period", "signal"
     )
-    usual = _usual(
-        signals, n, [at for at, is_whole in enumerate(links.is_whole) if is_whole], relations
-    )
     thresholds = links.study.events.thresholds
-    scored = look_up(signals, usual, "curve").selectExpr(
+    scored = look_up(signals, _usual(links, signals), "curve").selectExpr(
         "*", f"{quotient('signal - mean', 'deviation')} AS z"
     )
     candidates = scored.where(
@@ -50,9 +47,11 @@ def _events(links: Links, sets: Sets, series: DataFrame) -> DataFrame:
     return sets.with_names(named.where("threshold IS NOT NULL"))
 
 
-def _usual(signals: DataFrame, n: int, wholes: list[int], relations: int) -> DataFrame:
+def _usual(links: Links, signals: DataFrame) -> DataFrame:
     """The mean and deviation of each curve that varies, and its exact sums if it is whole."""
-    exact = F.when((F.col("curve") % relations).isin(wholes), F.expr(_EXACT))
+    n = links.periods.complete_count
+    wholes = [at for at, is_whole in enumerate(links.is_whole) if is_whole]
+    exact = F.when((F.col("curve") % len(links.names)).isin(wholes), F.expr(_EXACT))
     # Most signals are 0, and their part follows from their count.
     sums = (
         signals.where("signal != 0")

@@ -6,6 +6,7 @@ the pairs that are tied at some time, and that stay as the cohort was before thr
 Only cohorts whose offsets all lie in complete periods count, so every offset has the same pairs.
 """
 
+from collections.abc import Iterable
 from itertools import accumulate
 from typing import Any
 
@@ -134,10 +135,13 @@ def _weights(groups: dict[bool, Cohorts], cohorts: range, reach: int) -> Rows:
     return rows
 
 
-def _totals(reach: int) -> list[str]:
+def _totals(reach: int) -> dict[str, str]:
     """What is summed for each pair: its weight on either side, and its part in each offset."""
-    parts = (f"{name}{slot}" for slot in range(2 * reach + 1) for name in ("rate", "gap"))
-    return ["own", "control", *parts]
+    totals = {"own": "if(changed, mass, 0D)", "control": "if(changed, 0D, mass)"}
+    for slot in range(2 * reach + 1):
+        totals[f"rate{slot}"] = f"if(changed, part{slot}, 0D)"
+        totals[f"gap{slot}"] = f"if(changed, part{slot}, -part{slot})"
+    return totals
 
 
 def _by_pair(activity: DataFrame, roles: DataFrame, weights: DataFrame, reach: int) -> DataFrame:
@@ -161,11 +165,8 @@ def _by_pair(activity: DataFrame, roles: DataFrame, weights: DataFrame, reach: i
     )
     values = ["mass", *(f"part{slot}" for slot in slots)]
     by_role = union([adds, masses]).groupBy(*role).agg(*(F.sum(it).alias(it) for it in values))
-    sums = ["if(changed, mass, 0D)", "if(changed, 0D, mass)"]
-    for part in values[1:]:
-        sums += [f"if(changed, {part}, 0D)", f"if(changed, {part}, -{part})"]
-    named = zip(_totals(reach), sums, strict=True)
-    return by_role.groupBy(*_PAIR, "starts").agg(*(F.expr(f"sum({sql}) {it}") for it, sql in named))
+    sums = (F.expr(f"sum({sql}) AS {name}") for name, sql in _totals(reach).items())
+    return by_role.groupBy(*_PAIR, "starts").agg(*sums)
 
 
 def _sums(pairs: DataFrame, reach: int) -> DataFrame:
@@ -181,5 +182,5 @@ def _sums(pairs: DataFrame, reach: int) -> DataFrame:
     return units.groupBy("starts", "of_people").agg(*sums)
 
 
-def _doubles(names: list[str]) -> str:
+def _doubles(names: Iterable[str]) -> str:
     return ", ".join(f"{name} double" for name in names)

@@ -47,7 +47,7 @@ def find_layout(
     if columns:
         return _without_header(lines, delimiters, columns)
     found = [
-        (_fit(layout, lines[at + 1 :]), not _is_comment(line), layout)
+        (_fit(layout, lines[at + 1 :]), not is_marked(line), layout)
         for at, line, layout in _candidates(lines, delimiters)
         if holds_all(layout.names, wanted)
     ]
@@ -68,7 +68,7 @@ def guess_layout(head: str, delimiter: str | None = None) -> Layout:
         filled = sum(map(bool, layout.names))
         is_table = filled >= max(2, len(layout.names) - 1) and _fit(layout, lines[at + 1 :])
         has_colon = any(name.endswith(":") for name in layout.names)
-        is_prose = _is_comment(line) and (has_colon or line.startswith("%"))
+        is_prose = is_marked(line) and (has_colon or line.startswith("%"))
         return is_table and not is_prose, layout.delimiter != " ", filled > 1
 
     candidates = _candidates(lines, _delimiters(lines, delimiter))
@@ -102,7 +102,7 @@ def _refuse_rows_above(layout: Layout, lines: list[tuple[str, int]], wanted: Wan
     shapes = {}
     for line, end in lines:
         cells = layout.split(line)
-        if end != layout.skip and not _is_comment(line) and len(cells) == len(layout.names):
+        if end != layout.skip and not is_marked(line) and len(cells) == len(layout.names):
             shapes[line, end] = tuple(re.sub(r"\w+", _shape, cells[at].strip()) for at in places)
     counts = Counter(shapes.values())
     for (line, end), shape in shapes.items():
@@ -148,7 +148,7 @@ def _quote(line: str, delimiter: str) -> str:
 
 
 def _rows(lines: list[tuple[str, int]]) -> list[str]:
-    return [line for line, _ in lines if not _is_comment(line)][:_LINES_COMPARED]
+    return [line for line, _ in lines if not is_marked(line)][:_LINES_COMPARED]
 
 
 def _fit(layout: Layout, following: list[tuple[str, int]]) -> bool:
@@ -164,7 +164,7 @@ def _without_clocks(layout: Layout, row: str) -> list[str]:
     return [it for it in fields if layout.delimiter != " " or not re.match("[0-9]+:", it)]
 
 
-def _is_comment(line: str) -> bool:
+def is_marked(line: str) -> bool:
     return bool(re.match(MARKED, line.lstrip()))
 
 

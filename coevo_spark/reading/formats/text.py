@@ -14,7 +14,7 @@ from pyarrow import csv
 from coevo_spark.errors import CoevoError, examples
 from coevo_spark.limits import MAX_LINE_BYTES
 from coevo_spark.reading.files import File
-from coevo_spark.reading.formats.layout import COMMENT_MARKS, MARKED, Layout, find_layout
+from coevo_spark.reading.formats.layout import COMMENT_MARKS, MARKED, Layout, find_layout, is_marked
 from coevo_spark.reading.formats.names import LINE, Wanted, plain, positions
 from coevo_spark.reading.formats.streams import long_line, open_utf8, read_head
 from coevo_spark.study import Source
@@ -131,7 +131,7 @@ def _is_edge_list(layout: Layout) -> bool:
 
 def _is_comment(line: str, layout: Layout) -> bool:
     if _is_edge_list(layout):
-        return bool(re.match(MARKED, line.lstrip()))
+        return is_marked(line)
     return bool(re.match(_COMMENT, line))
 
 
