@@ -29,7 +29,8 @@ def expected(study):
 
 
 def stop_when(path, process, how):
-    while not path.exists():
+    # A marker exists a moment before it is written, and a kill in between rightly loses its stage.
+    while not (path.exists() and path.stat().st_size):
         assert process.poll() is None, process.stderr.read()
         time.sleep(0.002)
     process.send_signal(how)
