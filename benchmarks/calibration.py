@@ -17,10 +17,10 @@ from typing import Any
 import numpy as np
 
 import coevo_spark as coevo
-from coevo_spark.leadlag import limits
-from coevo_spark.leadlag.design import Design
-from coevo_spark.leadlag.inference import Row, infer
-from coevo_spark.leadlag.sums import Sums, add, pair_sums
+from coevo_spark.analyses.lead_lag import limits
+from coevo_spark.analyses.lead_lag.design import Design
+from coevo_spark.analyses.lead_lag.inference import Row, infer
+from coevo_spark.analyses.lead_lag.sums import Sums, add, pair_sums
 from coevo_spark.simulate.intensities import Intensities, weekly_intensities
 from coevo_spark.simulate.logs import write_world
 from coevo_spark.simulate.world import World

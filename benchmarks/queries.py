@@ -18,7 +18,7 @@ from unittest.mock import patch
 import coevo_spark as coevo
 from benchmarks.processes import markdown, simulated
 from coevo_spark import concurrency
-from coevo_spark.store.stage import Stage
+from coevo_spark.store.workspace import Workspace
 
 ROUNDS, SHOWN = 3, 12
 
@@ -27,7 +27,7 @@ def profile(study: Path, out: Path) -> Counter[str]:
     spent: Counter[str] = Counter()
 
     def timed(write: Callable[..., Any]) -> Callable[..., Any]:
-        def timed_write(stage: Stage, name: str, *arguments: Any) -> Any:
+        def timed_write(stage: Workspace, name: str, *arguments: Any) -> Any:
             started = time.process_time()
             written = write(stage, name, *arguments)
             spent[f"{stage.public.parent.name}: {name}"] += time.process_time() - started
@@ -37,7 +37,7 @@ def profile(study: Path, out: Path) -> Counter[str]:
 
     with (
         patch.object(concurrency, "ThreadPoolExecutor", lambda *_, **__: ThreadPoolExecutor(1)),
-        patch.multiple(Stage, keep=timed(Stage.keep), store=timed(Stage.store)),
+        patch.multiple(Workspace, keep=timed(Workspace.keep), store=timed(Workspace.store)),
     ):
         started = time.process_time()
         coevo.run(study, out, report=False)

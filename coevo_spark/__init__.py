@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from coevo_spark.communities.api import cnm, cpm
     from coevo_spark.errors import CoevoError
-    from coevo_spark.pipeline import run
+    from coevo_spark.pipeline.run import run
     from coevo_spark.result import Result, load
     from coevo_spark.study import Study
 
@@ -21,7 +21,7 @@ _HOMES = {
     "cnm": "communities.api",
     "cpm": "communities.api",
     "load": "result",
-    "run": "pipeline",
+    "run": "pipeline.run",
 }
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from coevo_spark.redaction import redact
+from coevo_spark.store.redaction import redact
 
 
 class CoevoError(Exception):

@@ -5,11 +5,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from coevo_spark.engine.choice import choose
-from coevo_spark.locations import Location
+from coevo_spark.report.summary import summarise
 from coevo_spark.store.catalog import publish
 from coevo_spark.store.finished import StoredRun
+from coevo_spark.store.locations import Location
 from coevo_spark.store.schemas import columns
-from coevo_spark.summary import summarise
 
 if TYPE_CHECKING:
     import pandas as pd

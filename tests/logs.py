@@ -4,9 +4,9 @@ import itertools
 from datetime import UTC, datetime, timedelta
 
 import coevo_spark as coevo
-from coevo_spark.links import Links
-from coevo_spark.pipeline import Run
-from coevo_spark.reading.rows import DAWN
+from coevo_spark.model.links import Links
+from coevo_spark.pipeline.run import Run
+from coevo_spark.reading.rows import NO_TIME
 
 _names = itertools.count()
 START = datetime(2006, 1, 2)
@@ -59,7 +59,7 @@ def read(folder, spark, relation, frame=None, **keys):
 
 
 def _shown(micros):
-    if micros == DAWN:
+    if micros == NO_TIME:
         return ""
     moment = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(microseconds=micros)
     return moment.replace(tzinfo=None).isoformat(" ")

@@ -12,7 +12,7 @@ from pyspark.sql import functions as F
 
 import coevo_spark as coevo
 from coevo_spark import CoevoError
-from coevo_spark.measures import series
+from coevo_spark.analyses import series
 from tests.logs import activity, cliques, day, run, state, write
 from tests.tables import assert_same_results, rows
 

@@ -1,6 +1,6 @@
 import pytest
 
-from coevo_spark.redaction import redact
+from coevo_spark.store.redaction import redact
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NoReturn
 
 from coevo_spark import __version__
-from coevo_spark.redaction import redact
 from coevo_spark.simulate.world import World
+from coevo_spark.store.redaction import redact
 
 _STUDY_COMMANDS = {
     "run": "run a study and store its results",

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from coevo_spark.errors import CoevoError
-from coevo_spark.progress import Progress
+from coevo_spark.pipeline.progress import Progress
 
 if TYPE_CHECKING:
-    from coevo_spark.pipeline import Run
+    from coevo_spark.pipeline.run import Run
 
 
 def run(options: Namespace) -> None:
@@ -22,9 +22,9 @@ def run(options: Namespace) -> None:
 
 def detect(options: Namespace) -> None:
     def find(current: "Run") -> None:
-        from coevo_spark.summary import sets_table
+        from coevo_spark.report.summary import sets_table
 
-        print(sets_table(current.detect().stored_on_driver("sets").to_pylist()))
+        print(sets_table(current.detect().read_table_on_driver("sets").to_pylist()))
         print(f"\nStored in {current.stages.folder.root}. `measure` finishes the run.")
 
     _in_folder(options, find)
@@ -42,7 +42,7 @@ def measure(options: Namespace) -> None:
 
 
 def check(options: Namespace) -> None:
-    from coevo_spark.checkup import describe
+    from coevo_spark.cli.check import describe
 
     def show(current: "Run") -> None:
         try:
@@ -59,7 +59,7 @@ def check(options: Namespace) -> None:
 
 
 def init(options: Namespace) -> None:
-    from coevo_spark.draft import write_draft
+    from coevo_spark.cli.init import write_draft
 
     write_draft(options.files, Path(options.out))
     print(f"Wrote {options.out}. Review it, then try: coevo check {options.out}")
@@ -67,8 +67,8 @@ def init(options: Namespace) -> None:
 
 def report(options: Namespace) -> None:
     from coevo_spark.engine.failures import explained
-    from coevo_spark.locations import Location
     from coevo_spark.report.page import redraw
+    from coevo_spark.store.locations import Location
 
     with explained(folder := Location.of(options.folder)):
         print(f"Report: {redraw(folder, options.member_ids)}")
@@ -84,10 +84,10 @@ def simulate(options: Namespace) -> None:
 
 
 def demo(options: Namespace) -> None:
-    from coevo_spark.locations import Location
     from coevo_spark.simulate.logs import write_world
     from coevo_spark.simulate.world import DEMO
     from coevo_spark.store.finished import read_info
+    from coevo_spark.store.locations import Location
     from coevo_spark.study import Study
 
     out = options.out.absolute()
@@ -142,7 +142,7 @@ def _in_folder(options: Namespace, work: Callable[["Run"], None]) -> None:
 
     def attempt(with_jar: bool, **changes: Any) -> None:
         engine = choose(None, options.master, options.remote, with_jar)
-        from coevo_spark.pipeline import Run
+        from coevo_spark.pipeline.run import Run
 
         with Run.open(study, options.out, engine, **settings | changes) as current:
             work(current)

@@ -12,9 +12,9 @@ from importlib import import_module
 from typing import NoReturn
 
 from coevo_spark.cli.arguments import parser
+from coevo_spark.engine.machine import fit_allocators, quiet_blas
 from coevo_spark.errors import CoevoError
-from coevo_spark.machine import fit_allocators, quiet_blas
-from coevo_spark.redaction import redact
+from coevo_spark.store.redaction import redact
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

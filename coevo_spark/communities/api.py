@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from coevo_spark.communities.graph import Communities, Graph
 from coevo_spark.errors import CoevoError
-from coevo_spark.ids import ids_as_text
+from coevo_spark.reading.ids import ids_as_text
 
 
 def cnm(edges: pd.DataFrame) -> pd.DataFrame:

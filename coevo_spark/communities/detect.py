@@ -10,13 +10,13 @@ from coevo_spark.communities.detection_graphs import edges_file
 from coevo_spark.communities.numbering import numbered
 from coevo_spark.communities.on_cluster import ClusterGraph
 from coevo_spark.communities.tables import Found, store_tables
-from coevo_spark.concurrency import each, side_by_side
 from coevo_spark.engine import graphframes
 from coevo_spark.engine.engine import Engine
+from coevo_spark.engine.machine import cores
+from coevo_spark.engine.threads import in_parallel, map_in_parallel
 from coevo_spark.errors import CoevoError
-from coevo_spark.links import Links
-from coevo_spark.machine import cores
-from coevo_spark.store.stage import Stage
+from coevo_spark.model.links import Links
+from coevo_spark.store.workspace import Workspace
 from coevo_spark.study import Communities
 
 
@@ -26,29 +26,31 @@ def require_strategy(engine: Engine, settings: Communities) -> None:
         raise error
 
 
-def detect(stage: Stage, links: Links, graphs: Stage) -> None:
+def detect(workspace: Workspace, links: Links, graphs: Workspace) -> None:
     settings = links.study.communities
-    require_strategy(stage.engine, settings)
-    bases = [_Basis(stage, graphs, links, links.names.index(name)) for name in graphs.facts]
+    require_strategy(workspace.engine, settings)
+    bases = [_Basis(workspace, graphs, links, links.names.index(name)) for name in graphs.facts]
     strategies = {basis.name: basis.strategies() for basis in bases}
     needs = [
         it.size.bytes_needed(method, settings.k) for it in bases for method in settings.methods
     ]
     at_once = cores() if sum(needs) <= on_driver.driver_budget() else 1
-    detected, given = side_by_side(
-        lambda: each(lambda basis: basis.find(strategies[basis.name], at_once), bases, at_once),
-        lambda: each(lambda name: _given(stage, links, name), links.study.groups),
+    detected, given = in_parallel(
+        lambda: map_in_parallel(
+            lambda basis: basis.find(strategies[basis.name], at_once), bases, at_once
+        ),
+        lambda: map_in_parallel(lambda name: _given(workspace, links, name), links.study.groups),
     )
-    store_tables(stage, [found for sets in detected for found in sets] + given, settings)
-    stage.facts["strategy"] = strategies
+    store_tables(workspace, [found for sets in detected for found in sets] + given, settings)
+    workspace.facts["strategy"] = strategies
 
 
 @dataclass
 class _Basis:
     """A relation in which communities are sought."""
 
-    stage: Stage
-    graphs: Stage
+    workspace: Workspace
+    graphs: Workspace
     links: Links
     at: int
 
@@ -64,11 +66,11 @@ class _Basis:
     def find(self, strategies: dict[str, str], at_once: int) -> list[Found]:
         here = [method for method, strategy in strategies.items() if strategy == "driver"]
         found = dict(zip(here, self._on_driver(here, at_once) if here else (), strict=True))
-        edges = self.graphs.kept(edges_file(self.at))
-        graph = ClusterGraph(self.stage, self.name, str(self.at), edges, self.size)
+        edges = self.graphs.read_scratch(edges_file(self.at))
+        graph = ClusterGraph(self.workspace, self.name, str(self.at), edges, self.size)
         for method in (method for method in strategies if method not in found):
             members, numerator = graph.solve(method, self.settings.k)
-            members = self.stage.keep(
+            members = self.workspace.write_scratch(
                 f"{self.at}-{method}-labelled", members, "label string, node string"
             )
             found[method] = self._found(
@@ -86,12 +88,12 @@ class _Basis:
         cause += " Raise min_links, give the driver more memory, or detect on a cluster."
         if strategy == "driver":
             raise CoevoError(f'{cause} For that, set strategy = "auto".')
-        if error := graphframes.obstacle(self.stage.engine, cause):
+        if error := graphframes.obstacle(self.workspace.engine, cause):
             raise error
         return "distributed"
 
     def _on_driver(self, methods: list[str], at_once: int) -> list[Found]:
-        edges = self.graphs.kept_on_driver(edges_file(self.at), ["src_id", "dst_id"])
+        edges = self.graphs.read_scratch_on_driver(edges_file(self.at), ["src_id", "dst_id"])
         graph = on_driver.graph_of(edges)
 
         def find(method: str) -> Found:
@@ -102,10 +104,10 @@ class _Basis:
             members = on_driver.members(graph, found, self.settings.size_groups[0])
             return self._found(method, members, found.modularity_numerator)
 
-        return each(find, methods, at_once)
+        return map_in_parallel(find, methods, at_once)
 
     def _found(self, method: str, members: Any, numerator: int) -> Found:
-        kept = self.stage.keep(f"{self.at}-{method}", members, on_driver.FOUND)
+        kept = self.workspace.write_scratch(f"{self.at}-{method}", members, on_driver.FOUND)
         modularity = numerator / (4 * self.edges**2) if method == "cnm" and self.edges else None
         unlabelled = kept.withColumn("label", F.lit(None).cast("string"))
         return Found(
@@ -126,9 +128,9 @@ class _Basis:
         return f"no community has {least} members, the lowest of size_groups"
 
 
-def _given(stage: Stage, links: Links, name: str) -> Found:
+def _given(workspace: Workspace, links: Links, name: str) -> Found:
     least = links.study.communities.size_groups[0]
-    members = stage.keep(
+    members = workspace.write_scratch(
         f"given{list(links.study.groups).index(name)}",
         numbered(links.given_members(name), least),
         f"{on_driver.FOUND}, label string",

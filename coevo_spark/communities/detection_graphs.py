@@ -3,11 +3,11 @@
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from coevo_spark.concurrency import each
+from coevo_spark.engine.frames import ends, look_up, unordered
 from coevo_spark.engine.hints import in_many_groups
-from coevo_spark.frames import ends, look_up, unordered
-from coevo_spark.links import Links
-from coevo_spark.store.stage import Stage
+from coevo_spark.engine.threads import map_in_parallel
+from coevo_spark.model.links import Links
+from coevo_spark.store.workspace import Workspace
 from coevo_spark.timeline.clock import Clock
 from coevo_spark.timeline.periods import Periods
 
@@ -19,18 +19,20 @@ def edges_file(at: int) -> str:
     return f"edges{at}"
 
 
-def build_graphs(stage: Stage, links: Links) -> None:
+def build_graphs(workspace: Workspace, links: Links) -> None:
     """The facts are each graph's count of nodes and edges, by relation."""
 
     def build(at: int) -> tuple[str, dict[str, int]]:
-        parts = stage.engine.slices(_counted(links, at), "src")
+        parts = workspace.engine.slices(_counted(links, at), "src")
         named = tuple(_named(_edges(links, at, part), links.nodes()) for part in parts)
-        edges = stage.keep(edges_file(at), named, EDGES)
+        edges = workspace.write_scratch(edges_file(at), named, EDGES)
         degrees = ends(edges).groupBy("key").count()
-        nodes, degree_sum = stage.engine.collect(degrees.agg(F.count("*"), F.sum("count")))[0]
+        nodes, degree_sum = workspace.engine.collect(degrees.agg(F.count("*"), F.sum("count")))[0]
         return links.names[at], {"nodes": nodes, "edges": (degree_sum or 0) // 2}
 
-    stage.facts |= dict(each(build, (at for at, it in enumerate(links.relations) if it.detect)))
+    workspace.facts |= dict(
+        map_in_parallel(build, (at for at, it in enumerate(links.relations) if it.detect))
+    )
 
 
 def _instant(links: Links, at: int) -> int:

@@ -3,7 +3,7 @@
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
-from coevo_spark.frames import look_up
+from coevo_spark.engine.frames import look_up
 
 
 def numbered(members: DataFrame, least_size: int) -> DataFrame:

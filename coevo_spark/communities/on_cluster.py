@@ -11,10 +11,10 @@ from pyspark.sql import functions as F
 from coevo_spark.communities import on_driver
 from coevo_spark.communities.detection_graphs import EDGES
 from coevo_spark.engine import graphframes
+from coevo_spark.engine.frames import ends, union
 from coevo_spark.errors import CoevoError
-from coevo_spark.frames import ends, union
 from coevo_spark.store import parquet
-from coevo_spark.store.stage import Stage
+from coevo_spark.store.workspace import Workspace
 
 # Executors take components of up to this many edges, in batches of about this size.
 BATCH_EDGES = 500_000
@@ -23,10 +23,10 @@ _SOLVED = "label string, node string, modularity_numerator long"
 
 class ClusterGraph:
     def __init__(
-        self, stage: Stage, name: str, prefix: str, edges: DataFrame, size: on_driver.Size
+        self, workspace: Workspace, name: str, prefix: str, edges: DataFrame, size: on_driver.Size
     ) -> None:
         """`prefix` starts the names of its working files."""
-        self._stage, self._name, self._prefix = stage, name, prefix
+        self._workspace, self._name, self._prefix = workspace, name, prefix
         self._edges, self._size = edges, size
 
     def solve(self, method: str, k: int) -> tuple[DataFrame, int]:
@@ -37,11 +37,11 @@ class ClusterGraph:
         return self._by_component(edges, method, k)
 
     def _keep(self, name: str, content: Any, schema: str) -> DataFrame:
-        return self._stage.keep(f"{self._prefix}-{name}", content, schema)
+        return self._workspace.write_scratch(f"{self._prefix}-{name}", content, schema)
 
     def _components(self, name: str, edges: DataFrame) -> DataFrame:
-        scratch = self._stage.place(f"{self._prefix}-{name}-checkpoints")
-        with graphframes.components(self._stage.engine, edges, scratch) as found:
+        scratch = self._workspace.place(f"{self._prefix}-{name}-checkpoints")
+        with graphframes.components(self._workspace.engine, edges, scratch) as found:
             return self._keep(name, found, "id long, component long")
 
     @cached_property
@@ -82,7 +82,7 @@ class ClusterGraph:
 
     def _by_component(self, edges: DataFrame, method: str, k: int) -> tuple[DataFrame, int]:
         """No community spans two components, and CNM's gains need only the whole graph's size."""
-        engine, total = self._stage.engine, self._size.edges
+        engine, total = self._workspace.engine, self._size.edges
         found = self._components(f"{method}-components", edges)
         placed = edges.join(found.toDF("src", "component"), "src", "inner")
         sizes = placed.groupBy("component").count().orderBy(F.desc("count"), "component")
@@ -113,7 +113,7 @@ class ClusterGraph:
 
         schema = "component long, src_id string, dst_id string"
         self._keep(f"{method}-giants", placed.where(is_giant), schema)
-        folder = self._stage.place(f"{self._prefix}-{method}-giants")
+        folder = self._workspace.place(f"{self._prefix}-{method}-giants")
         for at, component in enumerate(giants):
             giant = parquet.read(folder, schema, where=pc.field("component") == component)
             members, share = _solved(giant, method, k, total)

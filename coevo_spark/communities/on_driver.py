@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from coevo_spark.communities.graph import Communities, Graph, bytes_needed
-from coevo_spark.machine import memory_bytes
+from coevo_spark.engine.machine import memory_bytes
 
 FOUND = "community long, node string"
 

@@ -6,10 +6,10 @@ from itertools import zip_longest
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from coevo_spark.concurrency import side_by_side
-from coevo_spark.frames import union
+from coevo_spark.engine.frames import union
+from coevo_spark.engine.threads import in_parallel
 from coevo_spark.store.schemas import SET
-from coevo_spark.store.stage import Stage
+from coevo_spark.store.workspace import Workspace
 from coevo_spark.study import Communities
 from coevo_spark.timeline.steps import step_function
 
@@ -32,12 +32,12 @@ def size_group_names(bounds: list[int]) -> list[str]:
     ]
 
 
-def store_tables(stage: Stage, sets: list[Found], settings: Communities) -> None:
+def store_tables(workspace: Workspace, sets: list[Found], settings: Communities) -> None:
     """The fact `sets` lists basis, method and count of communities for each set that has any."""
     if not sets:
         for name in ("members", "communities", "sets", "sizes"):
-            stage.store(name, [])
-        stage.facts["sets"] = []
+            workspace.write_table(name, [])
+        workspace.facts["sets"] = []
         return
     members = union(
         it.members.withColumns({"basis": F.lit(it.basis), "method": F.lit(it.method)})
@@ -49,11 +49,11 @@ def store_tables(stage: Stage, sets: list[Found], settings: Communities) -> None
         .agg(F.count("*").alias("size"))
         .withColumn("size_group", F.expr(step_function("size", settings.size_groups[1:], names)))
     )
-    _, nodes, groups = side_by_side(
-        lambda: stage.store("members", members),
-        lambda: stage.engine.collect(members.groupBy(*SET).agg(F.count_distinct("node"))),
-        lambda: stage.engine.collect(
-            stage.store("communities", communities)
+    _, nodes, groups = in_parallel(
+        lambda: workspace.write_table("members", members),
+        lambda: workspace.engine.collect(members.groupBy(*SET).agg(F.count_distinct("node"))),
+        lambda: workspace.engine.collect(
+            workspace.write_table("communities", communities)
             .groupBy(*SET, "size_group")
             .agg(F.count("*").alias("communities"), F.max("size").alias("largest"))
         ),
@@ -76,8 +76,8 @@ def store_tables(stage: Stage, sets: list[Found], settings: Communities) -> None
                 "reason": None if total else it.reason_if_empty,
             }
         )
-    stage.store("sets", set_rows)
-    stage.store("sizes", size_rows)
-    stage.facts["sets"] = [
+    workspace.write_table("sets", set_rows)
+    workspace.write_table("sizes", size_rows)
+    workspace.facts["sets"] = [
         [row[key] for key in (*SET, "communities")] for row in set_rows if row["communities"]
     ]

@@ -8,8 +8,8 @@ import tempfile
 from contextlib import suppress
 from typing import Any
 
+from coevo_spark.engine.machine import cores, memory_bytes, on_databricks
 from coevo_spark.errors import CoevoError
-from coevo_spark.machine import cores, memory_bytes, on_databricks
 
 _GRAPHFRAMES_JARS = {
     "3": "io.graphframes:graphframes-spark3_2.12:0.11.0",

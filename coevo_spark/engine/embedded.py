@@ -8,9 +8,9 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
+from coevo_spark.engine.machine import cores, fit_allocators, memory_bytes
 from coevo_spark.engine.port import close_to_others
 from coevo_spark.errors import CoevoError
-from coevo_spark.machine import cores, fit_allocators, memory_bytes
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession

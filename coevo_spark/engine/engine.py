@@ -13,9 +13,9 @@ from urllib.parse import quote
 
 from pyspark.sql import DataFrame, Row, SparkSession
 
-from coevo_spark.concurrency import stop_if_interrupted
 from coevo_spark.engine import apache, embedded
-from coevo_spark.locations import Location
+from coevo_spark.engine.threads import stop_if_interrupted
+from coevo_spark.store.locations import Location
 
 _stage: ContextVar[str] = ContextVar("stage", default="checking the folder")
 _S3_OPTIONS = {

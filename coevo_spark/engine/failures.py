@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from coevo_spark.errors import CoevoError
-from coevo_spark.locations import Location
+from coevo_spark.store.locations import Location
 
 _REMEDIES = {
     "No space left on device|Disk quota exceeded|File too large": (

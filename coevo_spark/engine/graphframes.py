@@ -10,7 +10,7 @@ from pyspark.sql import DataFrame
 from coevo_spark.engine.apache import GraphFramesMissing, graphframes_coordinates
 from coevo_spark.engine.engine import Engine
 from coevo_spark.errors import CoevoError
-from coevo_spark.locations import Location
+from coevo_spark.store.locations import Location
 
 # The checkpoint folder is a setting of the whole context, so calls take turns.
 _turn = threading.Lock()

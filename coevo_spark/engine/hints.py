@@ -4,7 +4,7 @@ from pyspark.sql import DataFrame, GroupedData
 from pyspark.sql import functions as F
 
 from coevo_spark.engine import embedded
-from coevo_spark.machine import cores
+from coevo_spark.engine.machine import cores
 
 # Enough that each one's hash table or sort stays in the processor's cache.
 _PARTITIONS = 32

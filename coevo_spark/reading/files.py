@@ -13,8 +13,8 @@ from urllib.parse import unquote
 import pyarrow as pa
 
 from coevo_spark.errors import CoevoError, examples
-from coevo_spark.locations import Location
 from coevo_spark.store.folder import LEDGER
+from coevo_spark.store.locations import Location
 
 Format = Literal["text", "json", "parquet", "excel"]
 

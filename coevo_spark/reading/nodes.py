@@ -4,13 +4,13 @@ from pyspark.sql import Column, DataFrame, Row, Window
 from pyspark.sql import functions as F
 
 from coevo_spark.engine.embedded import pool_bytes
+from coevo_spark.engine.frames import count_if, digest, union
 from coevo_spark.engine.hints import in_many_groups
 from coevo_spark.errors import CoevoError, examples
-from coevo_spark.frames import count_if, digest, union
-from coevo_spark.limits import MAX_NODES
 from coevo_spark.reading.cells import as_text, text_or_null
 from coevo_spark.reading.sources import Opened
-from coevo_spark.store.stage import Stage
+from coevo_spark.store.workspace import Workspace
+from coevo_spark.study.limits import MAX_NODES
 
 ID_KEYS = ("src", "dst", "node")
 
@@ -30,25 +30,25 @@ _BYTES_PER_NODE = 40
 Ids = dict[str, Column]
 
 
-def settle_ids(stage: Stage, sources: list[Opened]) -> list[Ids]:
+def settle_ids(workspace: Workspace, sources: list[Opened]) -> list[Ids]:
     """Each source's ids as text, for `with_keys`. Keeps the file `nodes`."""
     ids = [{key: _text(it, key) for key in ID_KEYS if key in it.names} for it in sources]
-    if (found := _keep_nodes(stage, "nodes", sources, ids)).suspect:
+    if (found := _keep_nodes(workspace, "nodes", sources, ids)).suspect:
         ids = [
             {key: _inspected(source, key, text) for key, text in texts.items()}
             for source, texts in zip(sources, ids, strict=True)
         ]
-        found = _keep_nodes(stage, "nodes-mended", sources, ids)
-    _refuse_too_many(stage, found.nodes, found.bytes or 0)
+        found = _keep_nodes(workspace, "nodes-mended", sources, ids)
+    _refuse_too_many(workspace, found.nodes, found.bytes or 0)
     if found.tidied:
         return ids
     # Each cell is its id as it stands, or no id at all, so the rows need no trimming.
     return [{key: _cell(it, key) for key in texts} for it, texts in zip(sources, ids, strict=True)]
 
 
-def all_nodes(read: Stage) -> DataFrame:
+def all_nodes(read: Workspace) -> DataFrame:
     """key, node: every id that the sources hold."""
-    return read.kept(read.facts["nodes"]["file"]).select("key", "node")
+    return read.read_scratch(read.facts["nodes"]["file"]).select("key", "node")
 
 
 def with_keys(frame: DataFrame, ids: Ids, nodes: DataFrame) -> DataFrame:
@@ -59,7 +59,7 @@ def with_keys(frame: DataFrame, ids: Ids, nodes: DataFrame) -> DataFrame:
     return frame
 
 
-def _keep_nodes(stage: Stage, file: str, sources: list[Opened], ids: list[Ids]) -> Row:
+def _keep_nodes(workspace: Workspace, file: str, sources: list[Opened], ids: list[Ids]) -> Row:
     # Cells are made distinct first, which leaves few to trim.
     names = union(
         in_many_groups(source.frame.select(key), key)
@@ -77,8 +77,8 @@ def _keep_nodes(stage: Stage, file: str, sources: list[Opened], ids: list[Ids]) 
         "key", rank * _BUCKETS + F.col("bucket")
     )
     schema = "key int, node string, tidied int"
-    nodes = stage.keep(file, keyed.where("node IS NOT NULL"), schema)
-    found = stage.engine.collect(
+    nodes = workspace.write_scratch(file, keyed.where("node IS NOT NULL"), schema)
+    found = workspace.engine.collect(
         nodes.agg(
             F.count("*").alias("nodes"),
             F.sum(F.octet_length("node")).alias("bytes"),
@@ -87,16 +87,16 @@ def _keep_nodes(stage: Stage, file: str, sources: list[Opened], ids: list[Ids]) 
             digest("key", "node").alias("digest"),
         )
     )[0]
-    stage.facts["nodes"] = {"file": file, "digest": found.digest}
+    workspace.facts["nodes"] = {"file": file, "digest": found.digest}
     return found
 
 
-def _refuse_too_many(stage: Stage, nodes: int, text_bytes: int) -> None:
+def _refuse_too_many(workspace: Workspace, nodes: int, text_bytes: int) -> None:
     if nodes > MAX_NODES:
         raise CoevoError(f"The sources hold {nodes:,} ids; the limit is {MAX_NODES:,}.")
     # The embedded engine holds all ids in memory, once for each end.
     needed = 2 * (text_bytes + nodes * _BYTES_PER_NODE)
-    if stage.engine.is_embedded and needed > pool_bytes():
+    if workspace.engine.is_embedded and needed > pool_bytes():
         raise CoevoError(
             f"The sources hold {nodes:,} ids, which need {needed / 2**30:.2f} GB of memory; the "
             f"embedded engine may use {pool_bytes() / 2**30:.2f} GB. Drop the rows that you do not "
@@ -113,7 +113,7 @@ def _text(source: Opened, key: str) -> Column:
     return text_or_null(text) if source.types[key] == "string" else text
 
 
-def _dresses(source: Opened) -> dict[str, str]:
+def _id_formats(source: Opened) -> dict[str, str]:
     """Whole numbers as pandas and spreadsheets write them: all of a column, and what to remove."""
     marks = f"[{_THOUSANDS}{'.' * source.semicolons}]"
     # pandas adds .0 only in those files that have an empty cell in the column.
@@ -125,7 +125,7 @@ def _dresses(source: Opened) -> dict[str, str]:
 
 def _inspected(source: Opened, key: str, text: Column) -> Column:
     in_digits = F.when(text.rlike(_ROUND), text).cast("double").cast("long").cast("string")
-    text, dresses = F.coalesce(in_digits, text), _dresses(source)
+    text, dresses = F.coalesce(in_digits, text), _id_formats(source)
     damaged = F.regexp_replace(text, "^(-?[0-9][.][0-9]+)e[+]", "$1E+").rlike(_DAMAGED)
     damages, *exceptions = source.aggregate(
         count_if(damaged), *(count_if(~text.rlike(pattern)) for pattern in dresses)

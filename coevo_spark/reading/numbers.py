@@ -3,8 +3,8 @@
 from pyspark.sql import Column
 from pyspark.sql import functions as F
 
+from coevo_spark.engine.frames import count_if
 from coevo_spark.errors import examples
-from coevo_spark.frames import count_if
 from coevo_spark.reading.cells import as_text, value_or_null
 from coevo_spark.reading.sources import Opened
 

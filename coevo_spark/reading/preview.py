@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import islice
 
 from coevo_spark.errors import CoevoError
+from coevo_spark.reading.decoding import decoded, naming_source
 from coevo_spark.reading.files import File
 from coevo_spark.reading.formats import excel, typed
 from coevo_spark.reading.formats.layout import guess_layout
 from coevo_spark.reading.formats.streams import read_head
-from coevo_spark.reading.staging import blaming, decoded
 from coevo_spark.study import Source
 
 _BLOCKS = 8
@@ -24,7 +24,7 @@ class Preview:
 
 
 def preview(file: File) -> Preview:
-    with blaming(file):
+    with naming_source(file):
         names, has_header = _names(file)
         if not has_header:
             names = [f"column{at + 1}" for at in range(len(names))]

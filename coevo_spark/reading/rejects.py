@@ -8,13 +8,13 @@ from coevo_spark.reading.cells import as_text
 from coevo_spark.reading.formats.names import LINE
 from coevo_spark.reading.rows import Parsed
 from coevo_spark.store.schemas import TABLES, columns
-from coevo_spark.store.stage import Stage
+from coevo_spark.store.workspace import Workspace
 
 _CELLS = list(columns(TABLES["rejected"].values))
 
 
 def rejected_rows(
-    stage: Stage, file: str, name: str, parsed: Parsed, judged: DataFrame
+    workspace: Workspace, file: str, name: str, parsed: Parsed, judged: DataFrame
 ) -> DataFrame:
     types, is_bad = parsed.source.types, F.col("reason").isNotNull()
     cells = (
@@ -24,7 +24,7 @@ def rejected_rows(
         for key in _CELLS
     )
     # A filter on the judged rows would be pushed down, and repeat all parsing in each of its terms.
-    marked = stage.keep(
+    marked = workspace.write_scratch(
         file, judged.select("reason", *cells), f"reason string, {TABLES['rejected'].values}"
     )
     return marked.where(is_bad).withColumn("relation", F.lit(name))

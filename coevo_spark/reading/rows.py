@@ -11,7 +11,7 @@ from coevo_spark.reading.nodes import Ids, with_keys
 from coevo_spark.reading.numbers import plain_number
 from coevo_spark.reading.sources import Opened
 from coevo_spark.reading.times.form import TimeForm
-from coevo_spark.reading.times.settle import settle_form
+from coevo_spark.reading.times.infer import infer_time_format
 from coevo_spark.reading.where import mark_passing
 from coevo_spark.study import Relation, Study
 from coevo_spark.timeline.clock import Clock
@@ -21,7 +21,7 @@ LINK, FILTERED, BAD, SELF_LINK = range(4)
 # Exact, so that sums of weights do not depend on the order of rows.
 WEIGHT_TYPE = "decimal(33,18)"
 # The time of a state link that has none.
-DAWN = -(2**61)
+NO_TIME = -(2**61)
 
 
 @dataclass(frozen=True)
@@ -53,9 +53,9 @@ def parse(name: str, source: Opened, study: Study) -> Parsed:
     if not isinstance(settings, Relation):
         label = text_or_null(as_text(F.col("group"), source.types["group"]))
         frame = frame.withColumn("label", label)
-        return Parsed(source, frame, {"group is empty": label.isNull()}, {})
+        return Parsed(source, frame, source.faults | {"group is empty": label.isNull()}, {})
 
-    faults: dict[str, Column] = {}
+    faults = dict(source.faults)
     forms: dict[str, TimeForm] = {}
     for key in (key for key in ("time", "until") if key in source.names):
         hint = forms["time"].name if forms else None
@@ -63,7 +63,7 @@ def parse(name: str, source: Opened, study: Study) -> Parsed:
             until = _without_open_ends(source.types[key], forms["time"])
             source = replace(source, frame=source.frame.withColumn(key, until))
             frame = frame.withColumn(key, until)
-        form = forms[key] = settle_form(source, key, settings.time_format, study, hint)
+        form = forms[key] = infer_time_format(source, key, settings.time_format, study, hint)
         frame = form.with_instant(frame, f"{key}_at", Clock(study.timezone))
         if not settings.is_state:
             faults["time is empty"] = ~form.is_given
@@ -101,7 +101,7 @@ def keyed_rows(judged: DataFrame, relation: Relation) -> tuple[DataFrame, str]:
     status = row_status(is_self_link=src == dst)
     if not relation.directed:
         src, dst = F.least(src, dst), F.greatest(src, dst)
-    time = F.coalesce("time_at", F.lit(DAWN)) if relation.time else F.lit(DAWN)
+    time = F.coalesce("time_at", F.lit(NO_TIME)) if relation.time else F.lit(NO_TIME)
     columns = {"status": status, "src": src, "dst": dst, "time": time}
     schema = "status int, src int, dst int, time long"
     if relation.until:

@@ -1,7 +1,7 @@
 """Opens a source of any kind as one DataFrame of the wanted columns."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -9,19 +9,25 @@ from pyspark.errors import AnalysisException, ParseException
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from coevo_spark.concurrency import each
 from coevo_spark.engine.engine import Engine
+from coevo_spark.engine.frames import union
+from coevo_spark.engine.machine import cores
+from coevo_spark.engine.threads import map_in_parallel
 from coevo_spark.errors import CoevoError
-from coevo_spark.frames import union
-from coevo_spark.locations import Location
-from coevo_spark.machine import cores
 from coevo_spark.reading import files
 from coevo_spark.reading.cells import as_text
+from coevo_spark.reading.decoding import (
+    Part,
+    decode_file,
+    decode_on_executors,
+    naming_source,
+    write_decoded,
+)
 from coevo_spark.reading.files import File
 from coevo_spark.reading.formats import typed
 from coevo_spark.reading.formats.json_lines import may_lack
 from coevo_spark.reading.formats.names import LINE, Wanted, holds_lists, plain, positions
-from coevo_spark.reading.staging import Part, blaming, stage_file, stage_on_executors, stage_tables
+from coevo_spark.store.locations import Location
 from coevo_spark.study import Source
 
 _WHOLE_TYPES = ("tinyint", "smallint", "int", "bigint", "long")
@@ -40,6 +46,8 @@ class Opened:
     names: Wanted
     delimiters: frozenset[str | None] = frozenset()
     several_files: bool = False
+    faults: dict[str, Column] = field(default_factory=dict)
+    """What makes a row bad whatever its values mean, by the reason that is given for it."""
 
     @property
     def semicolons(self) -> bool:
@@ -73,16 +81,16 @@ def open_source(
     found: list[File] = []
     if frame is not None:
         label = f"{name} (frame)"
-        with blaming(label):
+        with naming_source(label):
             parts = _frame_parts(engine, frame, wanted, scratch)
     elif source.table:
         label = f"{name} (table {source.table})"
-        with blaming(label):
+        with naming_source(label):
             parts = _frame_parts(engine, _load(engine, source.table, None), wanted, scratch)
     else:
         place = engine.locate(source.path)
         label = f"{name} ({place})"
-        with blaming(name):
+        with naming_source(name):
             if files.is_delta_table(place):
                 parts = _frame_parts(engine, _load(engine, None, place), wanted, scratch)
             else:
@@ -121,9 +129,9 @@ def _frame_parts(
     if not is_spark_frame(frame):
         if not hasattr(frame, "itertuples"):
             raise CoevoError(f"a Spark or pandas DataFrame is needed, not {type(frame).__name__}.")
-        return [stage_tables(typed.decode_pandas(frame, wanted), scratch / "frame.parquet")]
+        return [write_decoded(typed.decode_pandas(frame, wanted), scratch / "frame.parquet")]
     fields = frame.schema.fields
-    places = positions([field.name for field in fields], wanted)
+    places = positions([column.name for column in fields], wanted)
     for key, at in places.items():
         if fields[at].dataType.typeName() == "array" and not key.startswith("where"):
             raise holds_lists(wanted[key])
@@ -149,7 +157,7 @@ def _file_parts(
 
     def as_it_is(file: File) -> Part | None:
         in_folders = {*map(plain, file.partitions)} & {*map(plain, wanted.values())}
-        with blaming(file):
+        with naming_source(file):
             if in_folders or not is_reachable or file.format != "parquet":
                 return None
             columns = typed.plain_columns(file, wanted, int96=not engine.is_embedded)
@@ -157,16 +165,16 @@ def _file_parts(
         is_seen = file.place.name.endswith(".parquet") and file.place.name[0] not in "._"
         return Part(file.place, columns) if columns and is_seen else None
 
-    parts = each(as_it_is, found)
+    parts = map_in_parallel(as_it_is, found)
     jobs = [
-        partial(stage_file, file, wanted, source, scratch / f"{at}.parquet")
+        partial(decode_file, file, wanted, source, scratch / f"{at}.parquet")
         for at, file in enumerate(found)
         if parts[at] is None
     ]
     staged = None
     if place.is_shared and not engine.shares_our_disk and len(jobs) > cores():
-        staged = stage_on_executors(engine, jobs)
-    return parts + (staged or each(lambda job: job(), jobs, most=cores()))
+        staged = decode_on_executors(engine, jobs)
+    return parts + (staged or map_in_parallel(lambda job: job(), jobs, most=cores()))
 
 
 def _united(engine: Engine, parts: list[Part], keys: list[str]) -> tuple[DataFrame, dict[str, str]]:

@@ -9,13 +9,13 @@ from pyspark.errors import PySparkException
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from coevo_spark.engine.frames import count_if
 from coevo_spark.errors import CoevoError, examples
-from coevo_spark.frames import count_if
 from coevo_spark.reading.cells import text_or_null
 from coevo_spark.reading.formats.names import TEXT_KEYS, Wanted, plain
 from coevo_spark.reading.numbers import cell, plain_number
 from coevo_spark.reading.sources import Opened
-from coevo_spark.reading.times.settle import settle_form
+from coevo_spark.reading.times.infer import infer_time_format
 from coevo_spark.study import Relation, Study
 from coevo_spark.timeline.clock import Clock
 
@@ -123,7 +123,7 @@ def _with_instant(frame: DataFrame, source: Opened, key: str, study: Study) -> D
     settings = source.settings
     given = settings.time_format if isinstance(settings, Relation) else None
     is_time = _is_among(source, key, ("time", "until"))
-    form = settle_form(source, key, given if is_time else None, study)
+    form = infer_time_format(source, key, given if is_time else None, study)
     frame = form.with_instant(frame, f"{key}_date", Clock(study.timezone))
     stray = form.is_given & (F.col(f"{key}_date").isNull() | F.lit(form.is_elapsed))
     example = source.engine.collect(frame.agg(F.min(F.when(stray, cell(source, key)))))[0][0]

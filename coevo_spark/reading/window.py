@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from coevo_spark.errors import CoevoError
-from coevo_spark.limits import MAX_PERIODS
 from coevo_spark.study import Study
+from coevo_spark.study.limits import MAX_PERIODS
 from coevo_spark.timeline.clock import Clock
 from coevo_spark.timeline.length import DAY, PeriodLength
 from coevo_spark.timeline.periods import Periods

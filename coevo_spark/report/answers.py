@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import pyarrow.dataset as ds
 
-from coevo_spark.leadlag.verdict import verdict
+from coevo_spark.analyses.lead_lag.verdict import verdict
 from coevo_spark.report.cautions import cautions
 from coevo_spark.report.exhibit import nothing_for
 from coevo_spark.report.source import Row, Source, grouped, moment

@@ -9,11 +9,11 @@ from typing import Any
 import pandas as pd
 
 from coevo_spark.errors import CoevoError
-from coevo_spark.locations import Location
 from coevo_spark.report.charts import THEME
 from coevo_spark.report.exhibit import PAGE_WIDE, Exhibit, matching
 from coevo_spark.report.overview import templates
 from coevo_spark.report.source import Row, Source
+from coevo_spark.store.locations import Location
 
 _FORMATS = ("svg", "pdf", "png", "json")
 _MOST_COLUMNS = 3

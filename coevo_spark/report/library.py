@@ -6,7 +6,7 @@ import threading
 from functools import cache
 from importlib.metadata import version
 
-from coevo_spark import code_cache
+from coevo_spark.store import user_cache
 
 _BUNDLE = "import sys, vl_convert; sys.stdout.buffer.write(vl_convert.javascript_bundle().encode())"
 _bundling = threading.Lock()
@@ -17,9 +17,9 @@ def vega_script() -> str:
     """Bundling takes over a second, so the script is kept in the user's cache folder."""
     name = f"vega-{version('vl-convert-python')}.js"
     with _bundling:
-        if (script := code_cache.read(name)) is None:
+        if (script := user_cache.read(name)) is None:
             script = _bundle()
-            code_cache.write(name, script)
+            user_cache.write(name, script)
     return script.decode().replace("</script", "<\\/script")
 
 

@@ -1,8 +1,7 @@
 """report.html: one file that needs no network."""
 
-from coevo_spark.concurrency import side_by_side
+from coevo_spark.engine.threads import in_parallel
 from coevo_spark.errors import CoevoError
-from coevo_spark.locations import Location
 from coevo_spark.report.exhibit import CONTROLS, label
 from coevo_spark.report.exhibits import FIGURES, SECTIONS
 from coevo_spark.report.library import vega_script
@@ -13,6 +12,7 @@ from coevo_spark.report.source import Source
 from coevo_spark.report.words import listed
 from coevo_spark.store.finished import REPORT_FILE, StoredRun
 from coevo_spark.store.folder import locked
+from coevo_spark.store.locations import Location
 
 # With the plotting library's 0.9 MB, the page stays under 10 MB.
 MOST_BYTES = 8_500_000
@@ -21,7 +21,7 @@ _SCRIPT_PLACE = "<script id=vega></script>"
 
 
 def render(run: StoredRun, member_ids: bool = False) -> str:
-    page, script = side_by_side(lambda: _fitted(run, member_ids), vega_script)
+    page, script = in_parallel(lambda: _fitted(run, member_ids), vega_script)
     return str(page.replace(_SCRIPT_PLACE, f"<script>{script}</script>", 1))
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from coevo_spark.summary import printable
+from coevo_spark.report.summary import printable
 
 MISSING = "–"
 METHODS = {"cnm": "CNM", "cpm": "CPM", "given": "given"}

@@ -7,8 +7,8 @@ from typing import Any
 import pyarrow as pa
 
 from coevo_spark.errors import CoevoError
-from coevo_spark.locations import Location
 from coevo_spark.store import parquet
+from coevo_spark.store.locations import Location
 from coevo_spark.store.schemas import FORMAT
 
 RUN_FILE = "run.json"

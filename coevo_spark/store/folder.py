@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from coevo_spark.concurrency import each
+from coevo_spark.engine.threads import map_in_parallel
 from coevo_spark.errors import CoevoError
-from coevo_spark.locations import Location
 from coevo_spark.store.finished import REPORT_FILE, RUN_FILE, WORK_FOLDER, read_info, read_json
+from coevo_spark.store.locations import Location
 from coevo_spark.store.schemas import TABLES
 
 # Lists the files that runs wrote. Nothing else outside the working folder is ever deleted.
@@ -87,7 +87,7 @@ class ResultFolder:
         (self.own / "ledger").move_to(self.root / LEDGER)
 
     def delete(self, names: set[str]) -> None:
-        each(lambda name: (self.root / name).delete(), names & self.present())
+        map_in_parallel(lambda name: (self.root / name).delete(), names & self.present())
         for folder in sorted({os.path.dirname(name) for name in names} - {""}, reverse=True):
             (self.root / folder).delete_if_empty()
 

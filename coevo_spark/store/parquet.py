@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from coevo_spark.locations import Location
+from coevo_spark.store.locations import Location
 from coevo_spark.store.schemas import arrow_schema
 
 

@@ -2,8 +2,8 @@
 
 from coevo_spark.engine.engine import Engine
 from coevo_spark.errors import CoevoError
-from coevo_spark.locations import Location
 from coevo_spark.store import parquet
+from coevo_spark.store.locations import Location
 
 _ROWS = 16
 

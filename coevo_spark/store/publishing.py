@@ -8,10 +8,10 @@ import json
 import posixpath
 from typing import Any
 
-from coevo_spark.concurrency import each
-from coevo_spark.locations import Location
+from coevo_spark.engine.threads import map_in_parallel
 from coevo_spark.store.finished import RUN_FILE, read_json
 from coevo_spark.store.folder import LEDGER, ResultFolder
+from coevo_spark.store.locations import Location
 
 _JOURNAL = "publishing.json"
 
@@ -59,6 +59,6 @@ def _carry_out(folder: ResultFolder, obsolete: Any, moves: dict[str, Location]) 
     root = folder.root
     (root / RUN_FILE).delete()
     folder.delete(set(obsolete) & folder.written())
-    each(lambda name: moves[name].move_to(root / name), moves.keys() - {RUN_FILE})
+    map_in_parallel(lambda name: moves[name].move_to(root / name), moves.keys() - {RUN_FILE})
     moves[RUN_FILE].move_to(root / RUN_FILE)
     folder.clear_work()

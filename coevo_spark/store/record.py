@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import Any
 
 from coevo_spark import __version__
-from coevo_spark.redaction import redact
+from coevo_spark.store.redaction import redact
 from coevo_spark.store.schemas import FORMAT
 from coevo_spark.store.stages import Stages
 from coevo_spark.study import Study
@@ -29,6 +29,8 @@ def describe_run(study: Study, stages: Stages) -> dict[str, Any]:
         "rows": read["rows"],
         "group_rows": read["groups"],
         "times": read["times"],
+        "notices": read["notices"],
+        "shared_sources": read["shared_sources"],
         "tables": {name: it for stage in stages.done.values() for name, it in stage.tables.items()},
         "stages": stages.records,
     }

@@ -10,12 +10,12 @@ from typing import Any
 from coevo_spark import __version__
 from coevo_spark.engine.engine import Engine
 from coevo_spark.errors import CoevoError
-from coevo_spark.locations import Location
-from coevo_spark.progress import Progress
+from coevo_spark.pipeline.progress import Progress
 from coevo_spark.store import parquet, publishing
 from coevo_spark.store.finished import read_json
 from coevo_spark.store.folder import ResultFolder
-from coevo_spark.store.stage import Stage
+from coevo_spark.store.locations import Location
+from coevo_spark.store.workspace import Workspace
 
 
 def fingerprint(*inputs: Any) -> str:
@@ -40,7 +40,7 @@ class Stages:
         runs = {mark["run"] for mark in self._marked.values()}
         folder.clear_work(but={"stages", *runs} if resume else ())
         folder.claim()
-        self.done: dict[str, Stage] = {}
+        self.done: dict[str, Workspace] = {}
         self.records: dict[str, dict[str, Any]] = {}
         self.seconds: dict[str, float] = {}
         self.reused: set[str] = set()
@@ -67,8 +67,8 @@ class Stages:
         return self._earlier(name, key, with_files=False) is not None
 
     def run(
-        self, name: str, key: str, compute: Callable[[Stage], None], with_files: bool = False
-    ) -> Stage:
+        self, name: str, key: str, compute: Callable[[Workspace], None], with_files: bool = False
+    ) -> Workspace:
         """`key` is the fingerprint of the stage's inputs. `with_files` asks for working files."""
         if (done := self.done.get(name)) and (done.working or not with_files):
             return done
@@ -117,7 +117,7 @@ class Stages:
         if not self._markers.entries():
             self.folder.clear_work()
 
-    def _compute(self, name: str, key: str, compute: Callable[[Stage], None]) -> Stage:
+    def _compute(self, name: str, key: str, compute: Callable[[Workspace], None]) -> Workspace:
         stage = self._stage(name, self.folder.run_id)
         with self.timed(name):
             compute(stage)
@@ -130,11 +130,11 @@ class Stages:
         (self._markers / name).write_bytes(json.dumps(marker).encode())
         return stage
 
-    def _stage(self, name: str, run: str | None) -> Stage:
+    def _stage(self, name: str, run: str | None) -> Workspace:
         if run is None:
-            return Stage(self.engine, self.folder.root, None)
+            return Workspace(self.engine, self.folder.root, None)
         place = self.folder.work / f"{run}/{name}"
-        return Stage(self.engine, place / "public", place / "files")
+        return Workspace(self.engine, place / "public", place / "files")
 
     def _earlier(self, name: str, key: str, with_files: bool) -> dict[str, Any] | None:
         records = (self._marked.get(name), None if with_files else self._published.get(name))
@@ -158,7 +158,7 @@ def _bytes_in(folder: Location) -> int:
     return sum(it.size for it in folder.entries(recursive=True).values() if it.is_file)
 
 
-def _record(key: str, stage: Stage) -> dict[str, Any]:
+def _record(key: str, stage: Workspace) -> dict[str, Any]:
     return {"key": key} | {part: getattr(stage, part) for part in _PARTS}
 
 

@@ -18,9 +18,9 @@ from pydantic import (
 )
 
 from coevo_spark.errors import CoevoError
-from coevo_spark.limits import MAX_RELATIONS, MAX_THRESHOLDS
-from coevo_spark.locations import Location, resolve
+from coevo_spark.store.locations import Location, resolve
 from coevo_spark.study import values
+from coevo_spark.study.limits import MAX_RELATIONS, MAX_THRESHOLDS
 from coevo_spark.study.mistakes import describe
 from coevo_spark.study.values import Moment, Name, as_list, whole_number
 
@@ -70,11 +70,15 @@ class Relation(Source):
     detect: bool = True
     detect_at: Moment | None = None
     weight: Name | None = None
-    until: Name | None = None
+    until: values.TimeColumns | None = None
+    until_inclusive: bool | None = None
     action: Name | None = None
     grant: values.ActionValues | None = Field(None, validate_default=True)
     revoke: values.ActionValues | None = Field(None, validate_default=True)
     time_format: values.TimeFormat | None = None
+    repeats: Literal["keep", "drop"] | None = None
+    split: values.Separator | None = None
+    gaps: list[values.Stretch] = []
 
     @property
     def is_state(self) -> bool:
@@ -87,7 +91,13 @@ class Relation(Source):
     def column_keys(self) -> dict[str, str]:
         """The source's columns that are needed, by the key that names them."""
         keys = ("src", "dst", "time", "until", "action", "weight")
-        return {key: getattr(self, key) for key in keys if getattr(self, key)}
+        columns: dict[str, str] = {}
+        for key in keys:
+            if isinstance(names := getattr(self, key), list):
+                columns |= {f"{key}_{index}": name for index, name in enumerate(names)}
+            elif names:
+                columns[key] = names
+        return columns
 
     @field_validator("dst")
     @classmethod
@@ -117,6 +127,13 @@ class Relation(Source):
         if column and info.field_name == "action" and info.data.get("until"):
             raise ValueError("give either until or action, not both")
         return column
+
+    @field_validator("until_inclusive")
+    @classmethod
+    def _goes_with_until(cls, given: bool | None, info: ValidationInfo) -> bool | None:
+        if given is not None and info.data.get("until", "invalid") is None:
+            raise ValueError("needs until, the column with the time at which a link ends")
+        return given
 
     @field_validator("grant", "revoke")
     @classmethod
@@ -174,6 +191,8 @@ class Study(Section):
     timezone: values.Timezone = "UTC"
     start: Moment | None = None
     end: Moment | None = None
+    id_case: Literal["keep", "ignore"] | None = None
+    separate_nodes: bool = False
     relations: dict[Name, Relation] = Field(min_length=1, max_length=MAX_RELATIONS)
     groups: dict[Name, Groups] = {}
     communities: Communities = Field(default_factory=Communities)

@@ -64,10 +64,38 @@ def _time_format(text: str) -> str:
     return text
 
 
-def _time_column(value: Any) -> str | bool:
+def _time_columns(value: Any) -> str | list[str]:
+    names = list(value) if isinstance(value, list | tuple) else [value]
+    if not (1 <= len(names) <= 6 and all(isinstance(name, str) and name for name in names)):
+        raise ValueError(
+            'must be a column\'s name, or a list like ["date", "time"] or ["year", "month", "day"]'
+        )
+    return names if len(names) > 1 else names[0]
+
+
+def _time_columns_or_false(value: Any) -> str | list[str] | bool:
+    try:
+        return value is not False and _time_columns(value)
+    except ValueError as error:
+        raise ValueError(f"{error}; or false for a state with no times") from None
+
+
+def _separator(value: Any) -> str | bool:
     if value is False or (isinstance(value, str) and value):
-        return value
-    raise ValueError("must be a column's name, or false for a state with no times")
+        return "\t" if value == r"\t" else value
+    raise ValueError('must be the text between ids, such as ",", or false if cells are no lists')
+
+
+def _stretch(value: Any) -> Any:
+    if not (isinstance(value, list | tuple) and len(value) == 2):
+        raise ValueError("must list stretches as [from, to], like [[2006-03-01, 2006-03-08]]")
+    edges = [edge if type(edge) in (int, float) else _moment(edge) for edge in value]
+    first, last = (
+        edge.replace(tzinfo=None) if isinstance(edge, datetime) else edge for edge in edges
+    )
+    if isinstance(first, datetime) != isinstance(last, datetime) or not first < last:
+        raise ValueError("a stretch must end after it starts, and be two dates or two numbers")
+    return edges
 
 
 def _action_value(value: Any) -> Any:
@@ -100,7 +128,10 @@ Encoding = Annotated[str, AfterValidator(_encoding)]
 Delimiter = Annotated[str, AfterValidator(_delimiter)]
 TimeFormat = Annotated[str, AfterValidator(_time_format)]
 Moment = Annotated[datetime, BeforeValidator(_moment)]
-TimeColumn = Annotated[Any, PlainValidator(_time_column)]
+TimeColumn = Annotated[Any, PlainValidator(_time_columns_or_false)]
+TimeColumns = Annotated[Any, PlainValidator(_time_columns)]
+Separator = Annotated[Any, PlainValidator(_separator)]
+Stretch = Annotated[Any, PlainValidator(_stretch)]
 ActionValues = Annotated[
     list[Annotated[str, BeforeValidator(_action_value)]], BeforeValidator(as_list)
 ]

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from coevo_spark import CoevoError
-from coevo_spark.ids import ids_as_text
+from coevo_spark.reading.ids import ids_as_text
 
 
 @pytest.mark.parametrize(

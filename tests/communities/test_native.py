@@ -12,9 +12,9 @@ import numpy as np
 import pytest
 
 import coevo_spark
-from coevo_spark import code_cache
 from coevo_spark.communities.graph import warm_up
 from coevo_spark.communities.kernels import components, native
+from coevo_spark.store import user_cache
 from tests.communities.examples import graph, random_edges
 
 DETECT_IN_THREADS = """
@@ -70,11 +70,11 @@ def test_no_writable_folder_is_needed(install, tmp_path):
 def test_damaged_code_is_not_loaded(tmp_path, monkeypatch):
     monkeypatch.delenv("COEVO_CACHE_DIR", raising=False)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    code_cache.write("kernel", b"machine code")
-    assert code_cache.read("kernel") == b"machine code"
+    user_cache.write("kernel", b"machine code")
+    assert user_cache.read("kernel") == b"machine code"
     [stored] = (tmp_path / "coevo-spark").iterdir()
     stored.write_bytes(stored.read_bytes()[:-1])
-    assert code_cache.read("kernel") is None
+    assert user_cache.read("kernel") is None
 
 
 def test_the_callers_numba_is_left_alone(tmp_path, monkeypatch):

@@ -8,7 +8,7 @@ import pytest
 
 import coevo_spark as coevo
 from coevo_spark.communities import on_cluster, on_driver
-from coevo_spark.pipeline import Run
+from coevo_spark.pipeline.run import Run
 from tests.logs import WIDE, state
 
 pytestmark = pytest.mark.spark_only
@@ -42,9 +42,9 @@ def detect(folder, spark, edges, **settings):
     study = coevo.Study(relations={"a": state(time=False)}, communities=settings, **WIDE)
     with Run.open(study, folder / str(len(list(folder.iterdir()))), spark, {"a": edges}) as run:
         stage = run.detect()
-        members = stage.stored_on_driver("members").to_pandas()
+        members = stage.read_table_on_driver("members").to_pandas()
         members = members.sort_values(["method", "community", "node"], ignore_index=True)
-        return members, stage.stored_on_driver("sets").to_pylist(), stage.facts["strategy"]["a"]
+        return members, stage.read_table_on_driver("sets").to_pylist(), stage.facts["strategy"]["a"]
 
 
 CASES = {

@@ -3,7 +3,7 @@
 import pytest
 
 from coevo_spark import Study
-from coevo_spark.draft import write_draft
+from coevo_spark.cli.init import write_draft
 from tests.logs import write
 
 T = "2006-01-02 03:04:05"

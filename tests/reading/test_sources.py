@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from coevo_spark import CoevoError, Study
-from coevo_spark.pipeline import Run
+from coevo_spark.pipeline.run import Run
 from coevo_spark.reading import nodes
 from tests.logs import WIDE, activity, read, run, state, write
 from tests.reading.marks import on_each_engine

@@ -6,7 +6,7 @@ A series is a dict from period to value. Only Student's t is taken from the pack
 from math import ceil, cos, hypot, pi, sqrt
 from statistics import fmean
 
-from coevo_spark.leadlag.student import critical_value, upper_tail
+from coevo_spark.analyses.lead_lag.student import critical_value, upper_tail
 
 
 def calendar(communities, periods):

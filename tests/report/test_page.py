@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from coevo_spark.errors import CoevoError
-from coevo_spark.locations import Location
 from coevo_spark.report import library, page
+from coevo_spark.store.locations import Location
 from tests.report.worlds import HOSTILE, HOSTILE_LABEL
 
 

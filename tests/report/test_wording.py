@@ -3,11 +3,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from coevo_spark.limits import MAX_PERIODS, MAX_RELATIONS, MAX_THRESHOLDS
 from coevo_spark.report.cautions import cautions
 from coevo_spark.report.palette import colour_of
 from coevo_spark.report.scope import Scope
 from coevo_spark.report.words import number, percent, shown_names
+from coevo_spark.study.limits import MAX_PERIODS, MAX_RELATIONS, MAX_THRESHOLDS
 
 SOURCE = SimpleNamespace(
     study={"communities": {"k": 3, "size_groups": [3]}}, relations={"mail": {"min_links": 5}}

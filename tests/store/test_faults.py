@@ -74,7 +74,7 @@ def test_a_stopped_run_is_unfinished_and_resumes(sign, how, study, expected, tmp
 KILL_AT_A_MOVE = """
 import itertools, os, signal, sys
 from coevo_spark.cli import main
-from coevo_spark.locations import Location
+from coevo_spark.store.locations import Location
 
 moves, move = itertools.count(), Location.move_to
 def move_or_die(self, target):

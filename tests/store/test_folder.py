@@ -9,9 +9,10 @@ import pyarrow.parquet as pq
 import pytest
 
 import coevo_spark as coevo
-from coevo_spark import CoevoError, pipeline
-from coevo_spark.locations import Location
-from coevo_spark.pipeline import Run
+from coevo_spark import CoevoError
+from coevo_spark.pipeline import run as pipeline
+from coevo_spark.pipeline.run import Run
+from coevo_spark.store.locations import Location
 from coevo_spark.store.parquet import data_files
 from tests.logs import activity, cliques, state, write
 from tests.tables import assert_same_results, rows

@@ -16,7 +16,7 @@ import llvmlite
 import llvmlite.binding as llvm
 import numpy as np
 
-from coevo_spark import code_cache
+from coevo_spark.store import user_cache
 
 State = TypeVar("State", bound=tuple)
 
@@ -66,12 +66,12 @@ def _field_hints(state_type: type) -> list[Any]:
 
 def _machine_code(kernel: Callable[[Any], int]) -> bytes:
     name = f"{kernel.__name__}-{_fingerprint()}"
-    code = code_cache.read(name)
+    code = user_cache.read(name)
     if code is None:
         from coevo_spark.communities.kernels import compiler
 
         code = compiler.machine_code(kernel, _SYMBOL, _target_machine())
-        code_cache.write(name, code)
+        user_cache.write(name, code)
     return code
 
 

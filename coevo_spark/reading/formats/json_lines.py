@@ -9,11 +9,11 @@ from typing import Any
 import pyarrow as pa
 
 from coevo_spark.errors import CoevoError
-from coevo_spark.limits import MAX_LINE_BYTES
 from coevo_spark.reading.files import File
 from coevo_spark.reading.formats.names import LINE, Wanted, holds_lists, plain, positions
 from coevo_spark.reading.formats.streams import long_line, open_utf8, read_head
 from coevo_spark.study import Source
+from coevo_spark.study.limits import MAX_LINE_BYTES
 
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
 _BLOCK_CHARACTERS = 1 << 22

@@ -7,8 +7,8 @@ from typing import Any
 import pyarrow as pa
 
 from coevo_spark.errors import CoevoError
-from coevo_spark.limits import MAX_LINE_BYTES
 from coevo_spark.reading.files import File
+from coevo_spark.study.limits import MAX_LINE_BYTES
 
 
 def open_utf8(file: File, encoding: str) -> Any:

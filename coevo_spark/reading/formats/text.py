@@ -12,12 +12,12 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from coevo_spark.errors import CoevoError, examples
-from coevo_spark.limits import MAX_LINE_BYTES
 from coevo_spark.reading.files import File
 from coevo_spark.reading.formats.layout import COMMENT_MARKS, MARKED, Layout, find_layout, is_marked
 from coevo_spark.reading.formats.names import LINE, Wanted, plain, positions
 from coevo_spark.reading.formats.streams import long_line, open_utf8, read_head
 from coevo_spark.study import Source
+from coevo_spark.study.limits import MAX_LINE_BYTES
 
 _COMMENT = r"^\s*[#%](\s|[#%]|$)"
 # A quote after a space, or Excel's ="007", is not a CSV quote, yet it is no part of the value.

@@ -6,8 +6,8 @@ from datetime import datetime
 from pyspark.sql import Column
 from pyspark.sql import functions as F
 
+from coevo_spark.engine.frames import count_if
 from coevo_spark.errors import examples
-from coevo_spark.frames import count_if
 from coevo_spark.reading.numbers import cell, plain_number
 from coevo_spark.reading.sources import Opened
 from coevo_spark.reading.times.form import TimeForm, reading

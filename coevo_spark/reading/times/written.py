@@ -8,8 +8,8 @@ from functools import partial
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from coevo_spark.engine.frames import count_if
 from coevo_spark.errors import examples
-from coevo_spark.frames import count_if
 from coevo_spark.reading.numbers import cell
 from coevo_spark.reading.sources import Opened
 from coevo_spark.reading.times.form import TimeForm

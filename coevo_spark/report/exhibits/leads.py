@@ -1,6 +1,6 @@
 """The lag profile behind the lead-lag verdict, and activity around the start and end of a tie."""
 
-from coevo_spark.leadlag.verdict import verdict
+from coevo_spark.analyses.lead_lag.verdict import verdict
 from coevo_spark.report.charts import (
     Spec,
     amount,

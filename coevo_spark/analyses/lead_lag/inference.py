@@ -1,0 +1,123 @@
+"""From sums over communities to the rows of `lead_lag` and `lag_profile`."""
+
+from collections.abc import Mapping
+from itertools import combinations
+from typing import Any
+
+from coevo_spark.analyses.lead_lag import limits
+from coevo_spark.analyses.lead_lag.design import Design
+from coevo_spark.analyses.lead_lag.profile import Estimate, Profile
+from coevo_spark.analyses.lead_lag.sums import Sums
+
+Row = dict[str, Any]
+
+_FINDINGS = (
+    *("communities", "leader", "earlier", "lag", "effect", "low", "high", "p_value", "p_adjusted"),
+    *("same_period_p", "detectable", "reason"),
+)
+_POWER = 0.8
+_OWN_SIDE_FACTOR = 3  # keeps reversed verdicts under alpha / 3 where one relation damps the other
+# Lags outside the test earn a remark on their own only on much stronger evidence than alpha.
+_REMARK_SHARE_OF_ALPHA = 0.02
+
+
+def infer(sums: Mapping[tuple[int, int, int], Sums], design: Design) -> tuple[list[Row], list[Row]]:
+    """`sums` is keyed by the indices of (set, a, b); a missing key has no communities."""
+    names = design.relations
+    rows: list[Row] = []
+    tests: list[tuple[Row, Profile, int, int]] = []
+    lag_profile: list[Row] = []
+    for set_id, (basis, method) in enumerate(design.sets):
+        for a, b in combinations(range(len(names)), 2):
+            key = {"basis": basis, "method": method, "a": names[a], "b": names[b]}
+            row: Row = {**key, **dict.fromkeys(_FINDINGS), "reason": limits.obstacle(design, a, b)}
+            rows.append(row)
+            if row["reason"]:
+                continue
+            found = sums.get((set_id, a, b))
+            row["communities"] = round(float(found.moments[0, 0])) if found else 0
+            if not found or row["communities"] < limits.LEAST_COMMUNITIES:
+                row["reason"] = (
+                    f"the test needs {limits.LEAST_COMMUNITIES} communities in which both "
+                    f"relations vary over time, and this set has {row['communities']}"
+                )
+                continue
+            profile = Profile(found)
+            tests.append((row, profile, a, b))
+            lag_profile += [{**key, **point} for point in _profile_points(profile, design)]
+
+    for row, profile, a, b in tests:
+        row.update(_test(profile, design, a, b, family=len(tests)))
+    answered = [row for row in rows if row["p_value"] is not None]
+    adjusted = holm([row["p_value"] for row in answered], family=len(tests))
+    for row, p_adjusted in zip(answered, adjusted, strict=True):
+        row["p_adjusted"] = p_adjusted
+        row["leader"] = row["earlier"] if p_adjusted < design.alpha else None
+    return rows, lag_profile
+
+
+def holm(p_values: list[float], family: int) -> list[float]:
+    """Holm's adjustment. Members of the family that have no p-value count as 1."""
+    adjusted, highest = [1.0] * len(p_values), 0.0
+    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        highest = max(highest, (family - rank) * p_values[index])
+        adjusted[index] = min(highest, 1.0)
+    return adjusted
+
+
+def _profile_points(profile: Profile, design: Design) -> list[Row]:
+    lags = range(-design.max_lag, design.max_lag + 1)
+    return [
+        {"lag": lag, "correlation": estimate.value, **_interval(estimate, design.alpha / 2)}
+        for lag, estimate in zip(lags, map(profile.correlation, lags), strict=True)
+    ]
+
+
+def _test(profile: Profile, design: Design, a: int, b: int, family: int) -> Row:
+    asymmetries = {
+        lag: profile.asymmetry(lag) for lag in range(-profile.reach, profile.reach + 1) if lag
+    }
+    # Rounded, so that the order of summation cannot break a tie.
+    ranked = sorted(asymmetries, key=lambda lag: (-round(asymmetries[lag].value, 10), abs(lag)))
+    shortest = limits.shortest_lag(design, a, b)
+    tried = [lag for lag in ranked if shortest <= abs(lag) <= design.max_lag]
+
+    def p_value(lag: int) -> float:
+        own_side = _OWN_SIDE_FACTOR * profile.excess(lag).p_positive()
+        return min(1.0, max(len(tried) * asymmetries[lag].p_positive(), own_side))
+
+    lag, strongest = tried[0], ranked[0]
+    effect, tail = asymmetries[lag], design.alpha / len(tried)
+    always: Row = {
+        "same_period_p": profile.correlation(0).p_positive(),
+        "detectable": effect.margin(tail / family) + effect.margin(1 - _POWER),
+    }
+    # What looks like a lead here may be the echo, even reversed, of a stronger one elsewhere.
+    if strongest != lag and (
+        p_value(lag) < design.alpha or p_value(strongest) < design.alpha * _REMARK_SHARE_OF_ALPHA
+    ):
+        return {**always, "reason": _out_of_range(design, a, b, abs(strongest))}
+    return {
+        **always,
+        "earlier": design.relations[a if lag > 0 else b],
+        "lag": abs(lag),
+        "effect": effect.value,
+        **_interval(effect, tail),
+        "p_value": p_value(lag),
+    }
+
+
+def _out_of_range(design: Design, a: int, b: int, lag: int) -> str:
+    start = f"the strongest asymmetry is at lag {lag}"
+    if lag > design.max_lag:
+        return f"{start}, beyond max_lag = {design.max_lag}; raise max_lag to test it"
+    seconds, coarser = limits.resolution(design, a, b)
+    return (
+        f"{start}, no longer than the resolution of {coarser}'s timestamps "
+        f"({limits.duration(seconds)}), so the way they were recorded could explain it"
+    )
+
+
+def _interval(estimate: Estimate, tail: float) -> Row:
+    margin = estimate.margin(tail)
+    return {"low": estimate.value - margin, "high": estimate.value + margin}

@@ -1,0 +1,39 @@
+"""The table `overlap`: the share of a community's activity that runs along a live state."""
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from coevo_spark.engine.frames import look_up, quotient
+from coevo_spark.model.links import Links
+
+
+def live_columns(state: int) -> list[str]:
+    """Of the links that the state runs along in the same direction, and in either."""
+    return [f"same{state}", f"either{state}"]
+
+
+def with_live(
+    links: Links, pairs: DataFrame, activity: int, state: int, spells: DataFrame
+) -> DataFrame:
+    """Adds `live_columns` to an activity's src, dst, period, links."""
+    for tail, head in (("src", "dst"), ("dst", "src")):
+        # A pair's spells never overlap, so no row is repeated.
+        during = f"{tail} = tail AND {head} = head AND period >= since AND period < until"
+        joined = spells.toDF("tail", "head", "since", "until").join(pairs, F.expr(during), "right")
+        pairs = joined.withColumn(f"from_{tail}", F.col("since").isNotNull())
+        pairs = pairs.drop("tail", "head", "since", "until")
+    either = "from_src OR from_dst"
+    is_directed = links.relations[activity].directed and links.relations[state].directed
+    marks = zip(("from_src" if is_directed else either, either), live_columns(state), strict=True)
+    live = (f"if({mark}, links, 0) AS {name}" for mark, name in marks)
+    return pairs.selectExpr("*", *live).drop("from_src", "from_dst")
+
+
+def overlap(
+    links: Links, activity: int, state: int, communities: DataFrame, sums: DataFrame
+) -> DataFrame:
+    """`sums` has id, period, and the sums of links and of `live_columns`."""
+    same, either = (quotient(name, "links") for name in live_columns(state))
+    shares = sums.selectExpr("id", "period", "links", f"{same} directed", f"{either} undirected")
+    names = {"activity": F.lit(links.names[activity]), "state": F.lit(links.names[state])}
+    return look_up(shares, communities, "id").withColumns(names)

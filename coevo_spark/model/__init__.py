@@ -1,0 +1,1 @@
+"""What every analysis starts from: links, spells and membership."""

@@ -1,0 +1,1 @@
+"""The runner: the order of the stages, resuming, and progress."""

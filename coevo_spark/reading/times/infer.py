@@ -1,0 +1,59 @@
+"""Settles a time column's form from all its values."""
+
+import re
+
+from pyspark.sql import functions as F
+
+from coevo_spark.engine.frames import count_if
+from coevo_spark.reading.numbers import number_pattern
+from coevo_spark.reading.sources import Opened
+from coevo_spark.reading.times.counted import Numbers, counted_form, settle_unit
+from coevo_spark.reading.times.form import PLAIN_ISO, TimeForm, plain_iso_form, typed_form
+from coevo_spark.reading.times.written import count_shapes, settle_spelling, written_form
+from coevo_spark.study import Study
+from coevo_spark.timeline.patterns import COMPACT, NUMBER_FORMATS, compile_pattern
+
+_NUMBER = re.compile(f"{number_pattern('.')}|{number_pattern(',')}")
+
+
+def infer_time_format(
+    source: Opened, key: str, time_format: str | None, study: Study, hint: str | None = None
+) -> TimeForm:
+    """`hint` names the form of the source's other time column, for values that leave it open."""
+    kind = source.types[key]
+    if kind in ("timestamp", "timestamp_ntz", "date"):
+        return typed_form(key, kind)
+    if time_format and time_format not in NUMBER_FORMATS:
+        return written_form(source, key, compile_pattern(time_format), count_shapes(source, key))
+
+    # One value tells which quick form to try. It is taken only if every value has it.
+    first = _first_value(source, key) if kind == "string" else ""
+    for pattern in PLAIN_ISO if not time_format else ():
+        if (
+            re.match(pattern, first)
+            and not source.aggregate(count_if(~F.col(key).rlike(pattern)))[0]
+        ):
+            return plain_iso_form(key, pattern, source.engine.is_in_utc())
+    numbers = (
+        Numbers.of(source, key, as_integers=True) if kind != "string" or first.isdigit() else None
+    )
+    if numbers is None or numbers.strays:
+        shapes = count_shapes(source, key)
+        numeric = sum(count for shape, count in shapes.items() if _NUMBER.match(shape))
+        if not time_format and 2 * numeric <= shapes.total():
+            return written_form(source, key, settle_spelling(source, key, shapes, hint), shapes)
+        numbers = Numbers.of(source, key, as_integers=False)
+
+    if not time_format and (hint in ("elapsed_s", "year") or not numbers.total):
+        time_format = hint if hint in NUMBER_FORMATS else "epoch_s"
+    if time_format:
+        return counted_form(time_format, numbers, study)
+    if hint == COMPACT.name or any(numbers.are_dates(source, more) for more in (0, 4, 6)):
+        return written_form(source, key, COMPACT, count_shapes(source, key))
+    unit = settle_unit(source, key, numbers, study, may_be_elapsed=not hint)
+    return counted_form(unit, numbers, study)
+
+
+def _first_value(source: Opened, key: str) -> str:
+    rows = source.engine.collect(source.frame.select(key).where(F.col(key).isNotNull()).limit(1))
+    return str(rows[0][0]) if rows else ""
