@@ -54,9 +54,9 @@ class Result:
     @property
     def plots(self) -> list[str]:
         """The names that `plot` takes."""
-        from coevo_spark.report.exhibits import FIGURES
+        from coevo_spark.report.figures import figure_names
 
-        return list(FIGURES)
+        return figure_names(self.stored)
 
     def plot(self, name: str, *, member_ids: bool = False, **options: Any) -> "Figure":
         """One of the report's figures: `result.plot("connectivity", basis="trust").save("q.pdf")`.

@@ -10,7 +10,8 @@ from coevo_spark.analyses.precedence import out_of_reach
 from coevo_spark.communities.on_driver import Size
 from coevo_spark.model.links import Links
 from coevo_spark.pipeline.run import Run
-from coevo_spark.report.summary import aligned, paragraph, periods_line, printable, rows_table
+from coevo_spark.report.summary import aligned, paragraph, periods_line, rows_table
+from coevo_spark.report.words import printable
 
 
 def describe(run: Run) -> str:

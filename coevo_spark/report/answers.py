@@ -6,8 +6,8 @@ import pyarrow.dataset as ds
 
 from coevo_spark.analyses.lead_lag.verdict import verdict
 from coevo_spark.report.cautions import cautions
-from coevo_spark.report.exhibit import nothing_for
-from coevo_spark.report.source import Row, Source, grouped, moment
+from coevo_spark.report.data import ReportData, Row, grouped, moment
+from coevo_spark.report.figure_spec import nothing_for
 from coevo_spark.report.words import counted, listed, number, percent, set_name
 from coevo_spark.store.schemas import SET
 
@@ -30,14 +30,14 @@ class Answer:
     details: list[str] = field(default_factory=list)
 
 
-def answers(source: Source) -> list[Answer]:
-    """Over all sets and pairs, whatever the scope of the figures."""
-    sets = [it for it in source.shown(source.run.read("sets")) if not it["reason"]]
-    poor = {set_name(it) for it in sets if cautions(source, it)}
+def answers(data: ReportData) -> list[Answer]:
+    """Over all sets and pairs, whatever the selection of the figures."""
+    sets = [it for it in data.shown(data.run.read("sets")) if not it["reason"]]
+    poor = {set_name(it) for it in sets if cautions(data, it)}
     measures = ["connectivity", "ratio_pooled", "undirected_pooled", "directed_pooled"]
     of_all = (ds.field("size_group") == "all") & ds.field("measure").isin(measures)
-    summaries = source.run.read("trend_summary", None, of_all & ds.field("mean").is_valid())
-    means = grouped(source.shown(summaries), "measure")
+    summaries = data.run.read("trend_summary", None, of_all & ds.field("mean").is_valid())
+    means = grouped(data.shown(summaries), "measure")
     connectivity, ratios, either, same = (means.get((it,), []) for it in measures)
     density = {(set_name(it), it["relation"]): it["mean"] for it in connectivity}
     no_answer = "No answer: " + (
@@ -47,31 +47,31 @@ def answers(source: Source) -> list[Answer]:
     )
     cohesion = _cohesion(ratios, density, poor)
     return [
-        Answer("What went in?", *_input(source)),
+        Answer("What went in?", *_input(data)),
         Answer(
             "Which relation holds its communities together?",
-            *((cohesion[0], [*cohesion[1], *_when_found(source)]) if cohesion else (no_answer, [])),
+            *((cohesion[0], [*cohesion[1], *_when_found(data)]) if cohesion else (no_answer, [])),
         ),
         Answer(
             "How far does activity follow the lasting links?",
             *(_following(either, same, density, poor) or (no_answer, []))
-            if source.scope.ties
+            if data.selection.ties
             else ("No answer: this needs both an activity and a state relation.", []),
         ),
-        Answer("Does one relation lead another?", *_leads(source)),
+        Answer("Does one relation lead another?", *_leads(data)),
     ]
 
 
-def _input(source: Source) -> tuple[str, list[str]]:
-    accounts = {source.names[name]: it for name, it in source.run.info["rows"].items()}
+def _input(data: ReportData) -> tuple[str, list[str]]:
+    accounts = {data.names[name]: it for name, it in data.run.info["rows"].items()}
     read, kept = (sum(it[key] for it in accounts.values()) for key in ("read", "kept"))
-    periods, study = source.periods, source.study
+    periods, study = data.periods, data.study
     span = "counted from the study's beginning"
-    if source.has_dates:
+    if data.has_dates:
         start, end = moment(periods[0]["start"]), moment(periods[-1]["end"])
         span = f"from {start} until {end} ({study['timezone']})"
     kinds = [
-        f"{number(it['kept'])} of {name} ({source.relations[name]['kind']})"
+        f"{number(it['kept'])} of {name} ({data.relations[name]['kind']})"
         for name, it in accounts.items()
     ]
     details = [f"Rows kept: {listed(kinds)}. The periods run {span}."]
@@ -136,11 +136,11 @@ def _cohesion(ratios: list[Row], density: Density, poor: set[str]) -> tuple[str,
     return headline, _few(details, "bases")
 
 
-def _when_found(source: Source) -> list[str]:
+def _when_found(data: ReportData) -> list[str]:
     """Communities are fixed at one moment, and fit the links of that moment best."""
     moments = {
         name: f"on {it['detect_at'][:10]}" if it["detect_at"] else "at the window's end"
-        for name, it in source.relations.items()
+        for name, it in data.relations.items()
         if it["detect"] and (it["until"] or it["action"])
     }
     if not moments:
@@ -180,15 +180,15 @@ def _following(
     return headline, _few([context, *(text for _, text, _ in rest)], "pairs")
 
 
-def _leads(source: Source) -> tuple[str, list[str]]:
-    if len(source.relations) < 2:
+def _leads(data: ReportData) -> tuple[str, list[str]]:
+    if len(data.relations) < 2:
         return "No answer: this needs two relations.", []
-    tests = source.shown(source.run.read("lead_lag"))
+    tests = data.shown(data.run.read("lead_lag"))
     if not tests:
-        return f"No answer. {nothing_for(source, 'Every community set is empty.')}", []
+        return f"No answer. {nothing_for(data, 'Every community set is empty.')}", []
     by_pair = [sorted(it, key=_most_telling) for it in grouped(tests, "a", "b").values()]
     by_pair.sort(key=lambda rows: _most_telling(rows[0]))
-    details = [_about_pair(rows, source.study["period"]) for rows in by_pair]
+    details = [_about_pair(rows, data.study["period"]) for rows in by_pair]
     leads = dict.fromkeys(
         f"{it['leader']} tends to come before {it['b' if it['leader'] == it['a'] else 'a']}"
         for rows in by_pair

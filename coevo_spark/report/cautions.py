@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from coevo_spark.report.source import Row, Source
+from coevo_spark.report.data import ReportData, Row
 from coevo_spark.report.words import number, percent
 
 _LOW_COVERAGE = 0.25
 _GIANT_SHARE = 0.5
 
 
-def cautions(source: Source, of: Row) -> list[str]:
+def cautions(data: ReportData, of: Row) -> list[str]:
     """Sentences about one row of `sets`, to follow its name. A sound set has none."""
-    settings, relation = source.study["communities"], source.relations.get(of["basis"])
+    settings, relation = data.study["communities"], data.relations.get(of["basis"])
     if of["reason"]:
         if relation is None:
             remedy = "Check the groups' file, or lower the first of size_groups"

@@ -5,8 +5,8 @@ The user's names only ever appear as data, never as field names or in expression
 
 from typing import Any
 
+from coevo_spark.report.data import ReportData
 from coevo_spark.report.palette import FAINT, GREY, INK
-from coevo_spark.report.source import Source
 
 Spec = dict[str, Any]
 
@@ -78,8 +78,8 @@ def category(field: str, **axis: Any) -> Spec:
     return {"field": field, "type": "nominal", "sort": _AS_LISTED, "title": None, "axis": axis}
 
 
-def by_relation(source: Source, legend: bool = True) -> Spec:
-    scale = {"domain": list(source.colours), "range": list(source.colours.values())}
+def by_relation(data: ReportData, legend: bool = True) -> Spec:
+    scale = {"domain": list(data.colours), "range": list(data.colours.values())}
     shown = {"legend": {"symbolType": "circle", "symbolOpacity": 1} if legend else None}
     return {"field": "relation", "type": "nominal", "scale": scale} | shown
 
@@ -110,20 +110,20 @@ def curve(tooltip: list[Spec], dash: Spec | None = None, dot: int = 14, **both: 
     ]
 
 
-def time_x(source: Source) -> Spec:
+def time_x(data: ReportData) -> Spec:
     """For layers on top of the first, which has set the axis up."""
-    return {"field": "at", "type": "temporal" if source.has_dates else "quantitative"}
+    return {"field": "at", "type": "temporal" if data.has_dates else "quantitative"}
 
 
-def _time_axis(source: Source) -> Spec:
-    domain = [source.time_axis[0]["start"], source.time_axis[-1]["end"]]
-    if not source.has_dates:
+def _time_axis(data: ReportData) -> Spec:
+    domain = [data.time_axis[0]["start"], data.time_axis[-1]["end"]]
+    if not data.has_dates:
         scale = {"domain": domain, "nice": False, "zero": False}
         return steps("start", "period") | {"scale": scale}
     days = (domain[1] - domain[0]) / 86_400_000
     forms = {4: "%-d %b %H:%M", 150: "%-d %b", 2200: "%b %Y"}
     form = next((it for most, it in forms.items() if days < most), "%Y")
-    years = dict.fromkeys(str(source.periods[at]["start"].year) for at in (0, -1))
+    years = dict.fromkeys(str(data.periods[at]["start"].year) for at in (0, -1))
     return {
         "field": "start",
         "type": "temporal",
@@ -134,7 +134,7 @@ def _time_axis(source: Source) -> Spec:
 
 
 def over_time(
-    source: Source,
+    data: ReportData,
     y: Spec,
     tooltip: list[Spec],
     legend: bool = True,
@@ -146,26 +146,26 @@ def over_time(
     shade = layer(
         {"type": "rect", "color": FAINT},
         "!datum.complete",
-        x=_time_axis(source),
+        x=_time_axis(data),
         x2={"field": "end"},
         tooltip=hover(period="when"),
     )
     curves = curve(
         [*hover("relation", period="when"), *tooltip],
         dash,
-        dot=14 if len(source.time_axis) <= 80 else 3,
-        x=time_x(source),
+        dot=14 if len(data.time_axis) <= 80 else 3,
+        x=time_x(data),
         y=y,
-        color=by_relation(source, legend),
+        color=by_relation(data, legend),
     )
-    fields = [it for it in source.time_axis[0] if it != "period"]
+    fields = [it for it in data.time_axis[0] if it != "period"]
     times = {"data": {"name": "periods"}, "key": "period", "fields": fields}
     lookup = {"lookup": "period", "from": times}
     return panels([shade, *curves, *(on_top or [])], transform=[lookup], **layout)
 
 
-def shading_note(source: Source) -> str:
+def shading_note(data: ReportData) -> str:
     """To end the line under a figure over time."""
-    stride, is_shaded = source.scope.stride, not all(it["complete"] for it in source.periods)
+    stride, is_shaded = data.selection.stride, not all(it["complete"] for it in data.periods)
     means = f" Each point is the mean of {stride} periods." if stride > 1 else ""
     return means + (" Grey bands mark incomplete periods." if is_shaded else "")

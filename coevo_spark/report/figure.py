@@ -10,9 +10,9 @@ import pandas as pd
 
 from coevo_spark.errors import CoevoError
 from coevo_spark.report.charts import THEME
-from coevo_spark.report.exhibit import PAGE_WIDE, Exhibit, matching
+from coevo_spark.report.data import ReportData, Row
+from coevo_spark.report.figure_spec import PAGE_WIDE, FigureSpec, matching
 from coevo_spark.report.overview import templates
-from coevo_spark.report.source import Row, Source
 from coevo_spark.store.locations import Location
 
 _FORMATS = ("svg", "pdf", "png", "json")
@@ -22,23 +22,23 @@ _MOST_COLUMNS = 3
 class Figure:
     """It shows itself in a notebook. `spec` is its Vega-Lite specification, free to edit."""
 
-    def __init__(self, source: Source, exhibit: Exhibit, choice: Row) -> None:
-        rows = matching(exhibit.rows, choice)
-        self.title, self.how_to_read = exhibit.title, exhibit.how_to_read
-        self.notes = [it["text"] for it in matching(exhibit.notes, choice)]
-        self.notes = self.notes or ([] if rows else [exhibit.if_empty])
+    def __init__(self, data: ReportData, figure: FigureSpec, choice: Row) -> None:
+        rows = matching(figure.rows, choice)
+        self.title, self.how_to_read = figure.title, figure.how_to_read
+        self.notes = [it["text"] for it in matching(figure.notes, choice)]
+        self.notes = self.notes or ([] if rows else [figure.if_empty])
         self.data = pd.DataFrame(rows)
         if "period" in self.data:
-            self.data["when"] = [source.time_axis[it]["when"] for it in self.data["period"]]
-        cells = [it["cells"] for it in matching(exhibit.lines, choice)]
-        self.table = pd.DataFrame(cells, columns=exhibit.header)
+            self.data["when"] = [data.time_axis[it]["when"] for it in self.data["period"]]
+        cells = [it["cells"] for it in matching(figure.lines, choice)]
+        self.table = pd.DataFrame(cells, columns=figure.header)
 
-        chosen = " · ".join(PAGE_WIDE.get(it, "") + exhibit.label(it, choice) for it in choice)
+        chosen = " · ".join(PAGE_WIDE.get(it, "") + figure.label(it, choice) for it in choice)
         subtitle = [line for it in (chosen, *self.notes) for line in textwrap.wrap(it, 115)]
         blank = {"data": {"values": []}, "mark": "point", "height": 1, "width": 400}
-        self.spec: dict[str, Any] = (_laid_out(exhibit.spec, rows, choice) if rows else blank) | {
+        self.spec: dict[str, Any] = (_laid_out(figure.spec, rows, choice) if rows else blank) | {
             "title": {"text": self.title, "subtitle": subtitle},
-            "datasets": {"rows": rows, "periods": source.time_axis},
+            "datasets": {"rows": rows, "periods": data.time_axis},
             "config": json.loads(json.dumps(THEME)),
         }
 

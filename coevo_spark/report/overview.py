@@ -7,8 +7,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from coevo_spark.report.answers import LEFT_OUT, answers
 from coevo_spark.report.cautions import cautions
-from coevo_spark.report.scope import Scope
-from coevo_spark.report.source import Source
+from coevo_spark.report.data import ReportData
+from coevo_spark.report.selection import Selection
 from coevo_spark.report.words import number, percent, set_name
 from coevo_spark.store.finished import StoredRun
 
@@ -28,17 +28,17 @@ def templates() -> Environment:
     return environment
 
 
-def overview(source: Source) -> dict[str, Any]:
-    info = source.run.info
-    every = source.shown(source.run.read("sets"))
+def overview(data: ReportData) -> dict[str, Any]:
+    info = data.run.info
+    every = data.shown(data.run.read("sets"))
     sets = every[:_MOST_LISTED]
     return {
-        "answers": answers(source),
-        "colours": source.colours,
-        "cautions": [(set_name(it), text) for it in sets for text in cautions(source, it)],
+        "answers": answers(data),
+        "colours": data.colours,
+        "cautions": [(set_name(it), text) for it in sets for text in cautions(data, it)],
         "accounts_header": ["Rows", "read", *LEFT_OUT.values(), "kept"],
         "accounts": [
-            [source.names[name], *(number(it.get(key)) for key in ("read", *LEFT_OUT, "kept"))]
+            [data.names[name], *(number(it.get(key)) for key in ("read", *LEFT_OUT, "kept"))]
             for name, it in [*info["rows"].items(), *info["group_rows"].items()][:_MOST_LISTED]
         ],
         "sets_header": [
@@ -63,5 +63,5 @@ def overview(source: Source) -> dict[str, Any]:
 
 
 def notebook_summary(run: StoredRun, figures: list[str]) -> str:
-    context = overview(Source(run, Scope.whole(run)))
+    context = overview(ReportData(run, Selection.whole(run)))
     return templates().get_template("summary.html").render(context, figures=figures)

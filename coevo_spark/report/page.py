@@ -2,13 +2,13 @@
 
 from coevo_spark.engine.threads import in_parallel
 from coevo_spark.errors import CoevoError
-from coevo_spark.report.exhibit import CONTROLS, label
-from coevo_spark.report.exhibits import FIGURES, SECTIONS
+from coevo_spark.report.data import ReportData
+from coevo_spark.report.figure_spec import CONTROLS, label
+from coevo_spark.report.figures import FIGURES, SECTIONS
 from coevo_spark.report.library import vega_script
 from coevo_spark.report.overview import overview, templates
 from coevo_spark.report.payload import page_wide_options, payload
-from coevo_spark.report.scope import Scope
-from coevo_spark.report.source import Source
+from coevo_spark.report.selection import Selection
 from coevo_spark.report.words import listed
 from coevo_spark.store.finished import REPORT_FILE, StoredRun
 from coevo_spark.store.folder import locked
@@ -38,33 +38,33 @@ def redraw(folder: Location, member_ids: bool) -> Location:
 
 def _fitted(run: StoredRun, member_ids: bool) -> str:
     """The count of rows is an estimate, so a page that comes out too large is thinned again."""
-    whole, rows = Scope.whole(run), _MOST_ROWS
+    whole, rows = Selection.whole(run), _MOST_ROWS
     while True:
-        page = _page(Source(run, whole.within(rows), member_ids), whole)
+        page = _page(ReportData(run, whole.within(rows), member_ids), whole)
         if len(page.encode()) <= MOST_BYTES or not rows:
             return page
         rows = rows // 2 if rows > 1_000 else 0
 
 
-def _page(source: Source, whole: Scope) -> str:
-    exhibits = {name: draw(source) for name, draw in FIGURES.items()}
+def _page(data: ReportData, whole: Selection) -> str:
+    figures = {name: draw(data) for name, draw in FIGURES.items()}
     return (
         templates()
         .get_template("page.html")
         .render(
-            overview(source),
-            title=listed(source.relations),
+            overview(data),
+            title=listed(data.relations),
             sections={
-                title: {it.__name__: exhibits[it.__name__] for it in figures}
-                for title, figures in SECTIONS.items()
+                title: {it.__name__: figures[it.__name__] for it in section}
+                for title, section in SECTIONS.items()
             },
-            controls=page_wide_options(source),
+            controls=page_wide_options(data),
             titles=CONTROLS,
             label=label,
-            left_out=source.scope.left_out_of(whole),
-            member_ids=source.member_ids,
-            study=source.study,
-            info=source.run.info,
-            payload=payload(source, exhibits),
+            left_out=data.selection.left_out_of(whole),
+            member_ids=data.member_ids,
+            study=data.study,
+            info=data.run.info,
+            payload=payload(data, figures),
         )
     )

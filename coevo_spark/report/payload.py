@@ -3,46 +3,46 @@
 from typing import Any
 
 from coevo_spark.report.charts import THEME
-from coevo_spark.report.exhibit import CONTROLS, PAGE_WIDE, Exhibit, usual_threshold
-from coevo_spark.report.source import Row, Source
+from coevo_spark.report.data import ReportData, Row
+from coevo_spark.report.figure_spec import CONTROLS, PAGE_WIDE, FigureSpec, usual_threshold
 
 # Controls are compared for equality, so these keep all their digits.
 _EXACT = ("threshold", "passed", "lambda")
 
 
-def payload(source: Source, exhibits: dict[str, Exhibit]) -> dict[str, Any]:
+def payload(data: ReportData, figures: dict[str, FigureSpec]) -> dict[str, Any]:
     return {
         "theme": THEME,
-        "periods": source.time_axis,
+        "periods": data.time_axis,
         "titles": CONTROLS,
         "pageWide": PAGE_WIDE,
-        "figures": {name: _figure(it) for name, it in exhibits.items()},
+        "figures": {name: _figure(it) for name, it in figures.items()},
     }
 
 
-def page_wide_options(source: Source) -> dict[str, tuple[list[Any], Any]]:
+def page_wide_options(data: ReportData) -> dict[str, tuple[list[Any], Any]]:
     """The values of each control at the top of the page, and the one that it starts with."""
-    scope = source.scope
-    bases = [source.names[it] for it in scope.bases]
+    selection = data.selection
+    bases = [data.names[it] for it in selection.bases]
     if not bases:
         return {}
     return {
         "basis": (bases, bases[0]),
-        "size_group": (scope.size_groups, "all"),
-        "threshold": (scope.thresholds, usual_threshold(scope.thresholds)),
+        "size_group": (selection.size_groups, "all"),
+        "threshold": (selection.thresholds, usual_threshold(selection.thresholds)),
     }
 
 
-def _figure(exhibit: Exhibit) -> dict[str, Any]:
-    own = [it for it in exhibit.controls if it not in PAGE_WIDE]
+def _figure(figure: FigureSpec) -> dict[str, Any]:
+    own = [it for it in figure.controls if it not in PAGE_WIDE]
     choices = [
-        choice | {f"{it}_label": exhibit.label(it, choice) for it in own}
-        for choice in exhibit.choices()
+        choice | {f"{it}_label": figure.label(it, choice) for it in own}
+        for choice in figure.choices()
         if own and all(choice[it] is not None for it in own)
     ]
-    tables = {"rows": exhibit.rows, "lines": exhibit.lines, "notes": exhibit.notes}
+    tables = {"rows": figure.rows, "lines": figure.lines, "notes": figure.notes}
     packed = {name: _packed(rows) for name, rows in (tables | {"choices": choices}).items()}
-    return {"controls": exhibit.controls, "spec": exhibit.spec} | packed
+    return {"controls": figure.controls, "spec": figure.spec} | packed
 
 
 def _packed(rows: list[Row]) -> dict[str, Any]:

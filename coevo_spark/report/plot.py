@@ -4,45 +4,45 @@ from dataclasses import replace
 from typing import Any
 
 from coevo_spark.errors import CoevoError, examples
-from coevo_spark.report.exhibit import matching, usual_threshold
-from coevo_spark.report.exhibits import FIGURES
+from coevo_spark.report.data import ReportData, Row
 from coevo_spark.report.figure import Figure
-from coevo_spark.report.scope import Pair, Scope
-from coevo_spark.report.source import Row, Source
+from coevo_spark.report.figure_spec import matching, usual_threshold
+from coevo_spark.report.figures import FIGURES
+from coevo_spark.report.selection import Pair, Selection
 from coevo_spark.store.finished import StoredRun
 
 
 def plot(run: StoredRun, name: str, member_ids: bool, wanted: Row) -> Figure:
     _require(name, list(FIGURES), "figure")
-    scope = _narrowed(run, Scope.whole(run), wanted)
-    source = Source(run, scope, member_ids)
-    exhibit = FIGURES[name](source)
+    selection = _narrowed(run, Selection.whole(run), wanted)
+    data = ReportData(run, selection, member_ids)
+    figure = FIGURES[name](data)
     for option in wanted:
-        offered = ["pair" if it == "tie" else it for it in exhibit.controls]
+        offered = ["pair" if it == "tie" else it for it in figure.controls]
         _require(option, offered, f"option of {name}")
 
-    threshold = wanted.get("threshold", usual_threshold(scope.thresholds))
-    settled: Row = {"basis": source.names[scope.bases[0]]} if scope.bases else {}
+    threshold = wanted.get("threshold", usual_threshold(selection.thresholds))
+    settled: Row = {"basis": data.names[selection.bases[0]]} if selection.bases else {}
     settled |= {
         "size_group": _require(
-            str(wanted.get("size_group", "all")), scope.size_groups, "size_group"
+            str(wanted.get("size_group", "all")), selection.size_groups, "size_group"
         ),
-        "threshold": _require(threshold, scope.thresholds, "threshold"),
+        "threshold": _require(threshold, selection.thresholds, "threshold"),
     }
-    choice = {it: settled[it] for it in exhibit.controls if it in settled}
-    choices = exhibit.choices()
-    for control in (it for it in exhibit.controls if it not in settled):
+    choice = {it: settled[it] for it in figure.controls if it in settled}
+    choices = figure.choices()
+    for control in (it for it in figure.controls if it not in settled):
         values = (it[control] for it in matching(choices, choice))
         options = [it for it in dict.fromkeys(values) if it is not None]
-        # The scope holds only the pair that was asked for.
+        # The selection holds only the pair that was asked for.
         if control in wanted and control != "pair":
             choice[control] = _require(wanted[control], options, control)
         elif options:
             choice[control] = options[0]
-    return Figure(source, exhibit, choice)
+    return Figure(data, figure, choice)
 
 
-def _narrowed(run: StoredRun, whole: Scope, wanted: Row) -> Scope:
+def _narrowed(run: StoredRun, whole: Selection, wanted: Row) -> Selection:
     """One basis and one pair are read, and no curve is thinned."""
 
     def pair_in(options: list[Pair]) -> list[Pair]:

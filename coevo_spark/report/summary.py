@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from coevo_spark.analyses.lead_lag.verdict import verdict
+from coevo_spark.report.words import printable
 from coevo_spark.store.finished import REPORT_FILE, StoredRun
 from coevo_spark.store.locations import Location
 
@@ -52,10 +53,6 @@ def aligned(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
         "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])]).rstrip()
         for line in lines
     )
-
-
-def printable(text: str) -> str:
-    return "".join(it if it.isprintable() else repr(it)[1:-1] for it in text)
 
 
 def paragraph(text: str) -> str:

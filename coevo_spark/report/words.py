@@ -5,8 +5,6 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from coevo_spark.report.summary import printable
-
 MISSING = "–"
 METHODS = {"cnm": "CNM", "cpm": "CPM", "given": "given"}
 _LONGEST_NAME = 40
@@ -15,6 +13,10 @@ _RESERVED = re.compile(
     r"constructor|to(Locale)?String|valueOf|hasOwnProperty|isPrototypeOf|propertyIsEnumerable"
     r"|__\w+__"
 )
+
+
+def printable(text: str) -> str:
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 
 def shortened(text: str, most: int = _LONGEST_NAME) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from coevo_spark.report.exhibits import FIGURES
+from coevo_spark.report.figures import FIGURES
 from tests.report.worlds import HOSTILE, HOSTILE_LABEL
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]

@@ -7,10 +7,10 @@ import pytest
 
 from coevo_spark.errors import CoevoError
 from coevo_spark.report import scan
-from coevo_spark.report.exhibits import FIGURES
-from coevo_spark.report.picks import MOST_DRAWN
-from coevo_spark.report.scope import Scope
-from coevo_spark.report.source import Source
+from coevo_spark.report.data import ReportData
+from coevo_spark.report.featured import MOST_DRAWN
+from coevo_spark.report.figures import FIGURES
+from coevo_spark.report.selection import Selection
 from tests.report.worlds import HOSTILE, HOSTILE_ID
 
 TRUST_CPM = "basis == 'trust' and method == 'cpm'"
@@ -84,7 +84,7 @@ def test_any_community_has_its_events_marked(demo):
 
 
 def test_the_largest_and_the_most_eventful_are_offered(demo):
-    labels = FIGURES["community_series"](Source(demo.stored, Scope.whole(demo.stored)))
+    labels = FIGURES["community_series"](ReportData(demo.stored, Selection.whole(demo.stored)))
     offered = {
         key[2]: it for key, it in labels.community_labels.items() if key[:2] == ("trust", "cpm")
     }
@@ -103,12 +103,12 @@ def test_the_picture_has_the_links_among_its_members(demo):
 
 def test_a_thinned_curve_holds_means_whatever_the_batches(demo, monkeypatch):
     monkeypatch.setattr(scan, "_ROWS_AT_A_TIME", 1)
-    source = Source(demo.stored, replace(Scope.whole(demo.stored), stride=5))
-    points = source.curves("series", ["relation"], ["internal"])
+    data = ReportData(demo.stored, replace(Selection.whole(demo.stored), stride=5))
+    points = data.curves("series", ["relation"], ["internal"])
     series = demo.to_pandas("series").query("relation == 'trade'")
     expected = series.groupby(series.period // 5).internal.mean()
     drawn = [it["internal"] for it in points if it["relation"] == "trade"]
-    assert drawn == pytest.approx(list(expected)) and len(source.time_axis) == len(drawn)
+    assert drawn == pytest.approx(list(expected)) and len(data.time_axis) == len(drawn)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 
 from coevo_spark.report.cautions import cautions
 from coevo_spark.report.palette import colour_of
-from coevo_spark.report.scope import Scope
+from coevo_spark.report.selection import Selection
 from coevo_spark.report.words import number, percent, shown_names
 from coevo_spark.study.limits import MAX_PERIODS, MAX_RELATIONS, MAX_THRESHOLDS
 
@@ -49,7 +49,7 @@ def test_each_relation_has_a_colour_of_its_own():
 
 def test_the_largest_study_is_thinned_and_says_how():
     names = [str(it) for it in range(MAX_RELATIONS)]
-    whole = Scope(
+    whole = Selection(
         relations=names,
         bases=names,
         size_groups=["all", *names],

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.dataset as ds
 
+from coevo_spark.report.data import ReportData, Row, grouped, picked
 from coevo_spark.report.scan import any_of, parts, summed, totals
-from coevo_spark.report.source import Row, Source, grouped, picked
 from coevo_spark.report.words import counted, shortened
 from coevo_spark.store.schemas import SET
 
@@ -18,19 +18,19 @@ KEY = [*SET, "community"]
 MOST_DRAWN = 30
 
 
-class Picks:
+class FeaturedCommunities:
     """Scans use a short test that lets other sets' communities of the same numbers through too:
     testing for each community on its own would take longer than all the rest of the report."""
 
-    def __init__(self, source: Source) -> None:
-        self._source = source
-        roles = _roles(source)
+    def __init__(self, data: ReportData) -> None:
+        self._data = data
+        roles = _roles(data)
         named = [dict(zip(KEY, it, strict=True)) for it in roles]
         self.where = any_of(
             picked(rows[0], *SET) | {"community": [it["community"] for it in rows]}
             for rows in grouped(named, *SET).values()
         )
-        self._stored = source.run.read("communities", None, self.where).to_pylist()
+        self._stored = data.run.read("communities", None, self.where).to_pylist()
         self.labels = {self._shown_key(it): _label(it, roles[key_of(it)]) for it in self._stored}
         self.sizes = {self._shown_key(it): it["size"] for it in self._stored}
 
@@ -47,8 +47,8 @@ class Picks:
         ids = list({it["node"] for it in nodes})
         where = any_of([_numbers(nodes) | {"src": ids, "dst": ids}] if nodes else [])
         keys = [*KEY, "relation", "src", "dst"]
-        sums = totals(self._source.run, "internal_links", keys, ["links"], where)
-        found = self._source.shown(sums.filter(self.where & (ds.field("links") > 0)))
+        sums = totals(self._data.run, "internal_links", keys, ["links"], where)
+        found = self._data.shown(sums.filter(self.where & (ds.field("links") > 0)))
         links = {
             key: [it for it in rows if it["src"] in among and it["dst"] in among]
             for key, rows in grouped(found, *KEY).items()
@@ -58,7 +58,7 @@ class Picks:
 
     def _members(self) -> list[Row]:
         """All of a small community, and those of a large one who are in the most rows of links."""
-        run = self._source.run
+        run = self._data.run
         small = any_of(picked(it, *KEY) for it in self._stored if it["size"] <= MOST_DRAWN)
         large = [picked(it, *KEY) for it in self._stored if it["size"] > MOST_DRAWN]
         nodes: list[Row] = run.read("members", [*KEY, "node"], small).to_pylist()
@@ -73,33 +73,33 @@ class Picks:
         return nodes + _top(summed(ends, [*KEY, "node"]), large, "rows", "node", MOST_DRAWN)
 
     def _shown_key(self, row: Row) -> Key:
-        return (self._source.names[row["basis"]], row["method"], row["community"])
+        return (self._data.names[row["basis"]], row["method"], row["community"])
 
 
 @lru_cache(maxsize=1)
-def picks_of(source: Source) -> Picks:
-    return Picks(source)
+def featured_in(data: ReportData) -> FeaturedCommunities:
+    return FeaturedCommunities(data)
 
 
 def key_of(row: Row) -> Key:
     return tuple(row[it] for it in KEY)
 
 
-def _roles(source: Source) -> dict[Key, list[str]]:
-    scope = source.scope
-    if scope.community:
-        return {(basis, *scope.community): [] for basis in scope.bases}
-    sets = source.run.read("sets", SET, source.in_scope("sets")).to_pylist()
+def _roles(data: ReportData) -> dict[Key, list[str]]:
+    selection = data.selection
+    if selection.community:
+        return {(basis, *selection.community): [] for basis in selection.bases}
+    sets = data.run.read("sets", SET, data.selected("sets")).to_pylist()
     # Communities are numbered by falling size.
     roles: dict[Key, list[str]] = {
         (it["basis"], it["method"], at): ["among the largest"]
         for it in sets
-        for at in range(scope.picks)
+        for at in range(selection.featured)
     }
-    scores = totals(source.run, "events", KEY, ["threshold"], source.in_scope("sets"))
+    scores = totals(data.run, "events", KEY, ["threshold"], data.selected("sets"))
     # Rounded, so that the order of summation cannot break a tie.
     scores = scores.append_column("score", pc.round(scores["threshold"], 6))
-    for row in _top(scores, sets, "score", "community", scope.picks):
+    for row in _top(scores, sets, "score", "community", selection.featured):
         roles.setdefault(key_of(row), []).append("eventful")
     return roles
 

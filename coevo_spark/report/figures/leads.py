@@ -12,20 +12,20 @@ from coevo_spark.report.charts import (
     panels,
     steps,
 )
-from coevo_spark.report.exhibit import Exhibit, empty_sets, nothing_for, pair_name, tie_name
-from coevo_spark.report.exhibits.curves import NO_TIES
-from coevo_spark.report.exhibits.events import ONE_RELATION
+from coevo_spark.report.data import ReportData, Row, picked
+from coevo_spark.report.figure_spec import FigureSpec, empty_sets, nothing_for, pair_name, tie_name
+from coevo_spark.report.figures.curves import NO_TIES
+from coevo_spark.report.figures.events import ONE_RELATION
 from coevo_spark.report.palette import GREY
-from coevo_spark.report.source import Row, Source, picked
 from coevo_spark.report.words import MISSING, number
 
 _CHANGED, _CONTROLS = "pairs whose tie changes", "pairs whose tie does not"
 
 
-def lag_profile(source: Source) -> Exhibit:
-    reach = source.study["lead_lag"]["max_lag"]
+def lag_profile(data: ReportData) -> FigureSpec:
+    reach = data.study["lead_lag"]["max_lag"]
     rows = []
-    for it in source.rows("lag_profile"):
+    for it in data.rows("lag_profile"):
         earlier = it["a"] if it["lag"] > 0 else it["b"] if it["lag"] else None
         rows.append(
             picked(it, "basis", "panel", "lag", "correlation", "low", "high")
@@ -33,7 +33,7 @@ def lag_profile(source: Source) -> Exhibit:
             | {"order": f"{earlier} earlier" if earlier else "same period"}
         )
     x, y = steps("lag", "lag in periods"), amount("correlation", "correlation")
-    colour = by_relation(source, legend=False)
+    colour = by_relation(data, legend=False)
     tips = hover("order", "lag:d", "correlation:.3f", "low:.3f", "high:.3f")
     interval = {"x": x, "y": y | {"field": "low"}, "y2": {"field": "high"}, "tooltip": tips}
     rule, dot = {"type": "rule", "strokeWidth": 2}, {"type": "circle", "size": 70, "opacity": 1}
@@ -47,24 +47,24 @@ def lag_profile(source: Source) -> Exhibit:
             layer(text, f"datum.lag == {lag}", x=x, text={"field": "order"}, color=colour)
         )
 
-    tests = [it | {"pair": pair_name(it["a"], it["b"])} for it in source.rows("lead_lag")]
+    tests = [it | {"pair": pair_name(it["a"], it["b"])} for it in data.rows("lead_lag")]
     verdicts = [
         picked(it, "basis", "pair")
-        | {"text": f"{it['panel']}: {verdict(it, source.study['period'])}"}
+        | {"text": f"{it['panel']}: {verdict(it, data.study['period'])}"}
         for it in tests
     ]
-    return Exhibit(
+    return FigureSpec(
         "Do bursts in one relation precede bursts in the other?",
         "The correlation of the two relations' bursts within communities when one is shifted in "
-        f"time, with {100 - 100 * source.study['lead_lag']['alpha']:g}% intervals. A lead shows as "
+        f"time, with {100 - 100 * data.study['lead_lag']['alpha']:g}% intervals. A lead shows as "
         "a peak on one side that the other side lacks. That is order in time, not cause.",
         ["basis", "pair"],
         panels(layers, 200),
         rows,
-        nothing_for(source, "There is nothing to draw.") if source.scope.pairs else ONE_RELATION,
+        nothing_for(data, "There is nothing to draw.") if data.selection.pairs else ONE_RELATION,
         ["Test", "Communities", "Leader", "Lag", "Effect", "Interval", "Adjusted p", "Detectable"],
         [{"basis": it["basis"], "cells": _test_cells(it)} for it in tests],
-        [*empty_sets(source), *verdicts],
+        [*empty_sets(data), *verdicts],
     )
 
 
@@ -82,9 +82,9 @@ def _test_cells(test: Row) -> list[str]:
     ]
 
 
-def tie_profile(source: Source) -> Exhibit:
+def tie_profile(data: ReportData) -> FigureSpec:
     rows = []
-    for it in source.rows("tie_profile"):
+    for it in data.rows("tie_profile"):
         shared = picked(it, "offset") | {"relation": it["activity"]}
         shared |= {"tie": tie_name(it["activity"], it["state"])}
         shared["panel"] = f"A tie {it['change']}s ({number(it['pairs'])} pairs)"
@@ -94,7 +94,7 @@ def tie_profile(source: Source) -> Exhibit:
         if control is not None:
             rows.append(shared | {"who": _CONTROLS, "rate": control})
     x, y = steps("offset", "periods since the change"), amount("rate", "links per pair")
-    colour = by_relation(source, legend=False)
+    colour = by_relation(data, legend=False)
     layers: list[Spec] = [
         layer(
             {"type": "area", "opacity": 0.18},
@@ -114,7 +114,7 @@ def tie_profile(source: Source) -> Exhibit:
             color=colour,
         ),
     ]
-    return Exhibit(
+    return FigureSpec(
         "Activity around the start and the end of a tie",
         "Activity between two people around the period in which their state link starts or ends, "
         "over the whole network. Where the dashed line of comparable pairs leaves the band, the "
@@ -123,6 +123,6 @@ def tie_profile(source: Source) -> Exhibit:
         panels(layers, 200),
         rows,
         "No tie starts or ends with enough complete periods on both sides."
-        if source.scope.ties
+        if data.selection.ties
         else NO_TIES,
     )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from coevo_spark.report.source import Row, Source, picked
+from coevo_spark.report.data import ReportData, Row, picked
 from coevo_spark.report.words import METHODS, set_name
 
 CONTROLS = {
@@ -35,7 +35,7 @@ _LABELS = {
 
 
 @dataclass
-class Exhibit:
+class FigureSpec:
     """A row, line or note is shown where the controls agree with those that it has values for."""
 
     title: str
@@ -93,14 +93,16 @@ def tie_name(activity: str, state: str) -> str:
     return f"{activity} on {state}"
 
 
-def empty_sets(source: Source) -> list[Row]:
+def empty_sets(data: ReportData) -> list[Row]:
     return [
         picked(it, "basis", "method")
         | {"text": f"The set {set_name(it)} is empty, since {it['reason']}."}
-        for it in source.sets
+        for it in data.sets
         if it["reason"]
     ]
 
 
-def nothing_for(source: Source, otherwise: str = "This set has no community of this size.") -> str:
-    return otherwise if source.sets else "The study has no community set."
+def nothing_for(
+    data: ReportData, otherwise: str = "This set has no community of this size."
+) -> str:
+    return otherwise if data.sets else "The study has no community set."

@@ -16,25 +16,25 @@ from coevo_spark.report.charts import (
     shading_note,
     time_x,
 )
-from coevo_spark.report.exhibit import Exhibit, empty_sets, nothing_for
-from coevo_spark.report.exhibits.events import out_of_reach
+from coevo_spark.report.data import ReportData, Row, grouped
+from coevo_spark.report.featured import KEY, MOST_DRAWN, featured_in, key_of
+from coevo_spark.report.figure_spec import FigureSpec, empty_sets, nothing_for
+from coevo_spark.report.figures.events import out_of_reach
 from coevo_spark.report.palette import INK
-from coevo_spark.report.picks import KEY, MOST_DRAWN, key_of, picks_of
-from coevo_spark.report.source import Row, Source, grouped
 from coevo_spark.report.words import shortened
 
 _UNCROWDED = 110
 _NO_COMMUNITY = "There is no community to show."
 
 
-def community_series(source: Source) -> Exhibit:
-    picks = picks_of(source)
+def community_series(data: ReportData) -> FigureSpec:
+    featured = featured_in(data)
     point = [*KEY, "relation", "period"]
-    series = source.curves("series", point[:-1], ["signal", "internal"], picks.where)
-    events = source.run.read("events", None, picks.where)
+    series = data.curves("series", point[:-1], ["signal", "internal"], featured.where)
+    events = data.run.read("events", None, featured.where)
     at = events.column_names.index("period")
-    events = events.set_column(at, "period", pc.divide(events["period"], source.scope.stride))
-    by_point = grouped(source.shown(events), *point)
+    events = events.set_column(at, "period", pc.divide(events["period"], data.selection.stride))
+    by_point = grouped(data.shown(events), *point)
 
     rows = []
     for it in series:
@@ -50,59 +50,59 @@ def community_series(source: Source) -> Exhibit:
     marks = layer(
         {"type": "point", "filled": True, "size": 80, "color": INK, "opacity": 1},
         "isValid(datum.passed) && datum.passed >= threshold",
-        x=time_x(source),
+        x=time_x(data),
         y=y,
         shape={"field": "event", "type": "nominal", "scale": shapes},
         tooltip=hover("event", "z:.2f", "signal:,.4~r", period="when"),
     )
     tips = hover("signal:,.4~r", inside_links="internal:,.4~r")
-    spec = over_time(source, y, tips, legend=False, on_top=[marks], height=150, own_y=True)
-    by_change = source.study["events"]["state_signal"] == "change"
-    return Exhibit(
+    spec = over_time(data, y, tips, legend=False, on_top=[marks], height=150, own_y=True)
+    by_change = data.study["events"]["state_signal"] == "change"
+    return FigureSpec(
         "One community over time",
         f"The signal is the links inside{' (for a state, their change)' if by_change else ''}; "
         "triangles mark the events at the chosen λ. The list holds the largest communities and "
         "the most eventful, where an event weighs as much as the highest λ that it passes."
-        + shading_note(source),
+        + shading_note(data),
         ["basis", "threshold", "method", "community"],
         spec | {"params": [{"name": "threshold"}]},
         rows,
-        nothing_for(source, _NO_COMMUNITY),
+        nothing_for(data, _NO_COMMUNITY),
         notes=[
-            *empty_sets(source),
-            *out_of_reach(source.rows("event_counts"), "basis", "threshold"),
+            *empty_sets(data),
+            *out_of_reach(data.rows("event_counts"), "basis", "threshold"),
         ],
-        community_labels=picks.labels,
+        community_labels=featured.labels,
     )
 
 
-def community_links(source: Source) -> Exhibit:
-    picks = picks_of(source)
-    members, links = picks.drawn()
+def community_links(data: ReportData) -> FigureSpec:
+    featured = featured_in(data)
+    members, links = featured.drawn()
     rows, notes = [], []
-    for key, size in picks.sizes.items():
+    for key, size in featured.sizes.items():
         which, nodes = dict(zip(KEY, key, strict=True)), members.get(key, [])
-        rows += [which | row for row in _picture(source, nodes, links.get(key, []))]
+        rows += [which | row for row in _picture(data, nodes, links.get(key, []))]
         if size > MOST_DRAWN:
             text = f"The picture shows the {len(nodes)} most linked of {size:,} members."
             notes.append(which | {"text": text if nodes else "It has no links inside."})
-    ranks = {it: at for at, it in enumerate((row["basis"], row["method"]) for row in source.sets)}
+    ranks = {it: at for at, it in enumerate((row["basis"], row["method"]) for row in data.sets)}
     for part in (rows, notes):
         part.sort(key=lambda row: (ranks[key_of(row)[:2]], row["community"]))
-    return Exhibit(
+    return FigureSpec(
         "Its links, by relation",
         "Members keep their places from one picture to the next. A state shows the links that "
         "are live at the end; an activity shows all of its links, stronger where there are more.",
         ["basis", "method", "community"],
-        _ring(source),
+        _ring(data),
         rows,
-        nothing_for(source, _NO_COMMUNITY),
-        notes=[*empty_sets(source), *notes],
-        community_labels=picks.labels,
+        nothing_for(data, _NO_COMMUNITY),
+        notes=[*empty_sets(data), *notes],
+        community_labels=featured.labels,
     )
 
 
-def _picture(source: Source, nodes: list[str], links: list[Row]) -> list[Row]:
+def _picture(data: ReportData, nodes: list[str], links: list[Row]) -> list[Row]:
     """Members have a `turn` around a circle, and links a `turn` and a `to`."""
     ring = _neighbours_together(nodes, links)
     turn = {node: at / len(ring) for at, node in enumerate(ring)}
@@ -118,8 +118,8 @@ def _picture(source: Source, nodes: list[str], links: list[Row]) -> list[Row]:
     ink = {relation: min(1, _UNCROWDED / count) for relation, count in pairs.items()}
     dots = [
         {"relation": relation, "turn": turn[node]}
-        | {"member": shortened(node, 80) if source.member_ids else f"member {at + 1}"}
-        for relation in source.relations
+        | {"member": shortened(node, 80) if data.member_ids else f"member {at + 1}"}
+        for relation in data.relations
         for at, node in enumerate(ring)
     ]
     lines = [
@@ -145,7 +145,7 @@ def _neighbours_together(nodes: list[str], links: list[Row]) -> list[str]:
     return ring
 
 
-def _ring(source: Source) -> Spec:
+def _ring(data: ReportData) -> Spec:
     def along(field: str) -> Spec:
         return amount(field, domain=[-1.08, 1.08], nice=False) | {"axis": None}
 
@@ -157,7 +157,7 @@ def _ring(source: Source) -> Spec:
         **place,
         x2={"field": "x2"},
         y2={"field": "y2"},
-        color=by_relation(source, legend=False),
+        color=by_relation(data, legend=False),
         opacity={"field": "strength", "type": "quantitative", "scale": faded, "legend": None},
         tooltip=hover("relation", "links:,.4~r"),
     )

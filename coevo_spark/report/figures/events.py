@@ -10,9 +10,9 @@ from coevo_spark.report.charts import (
     layer,
     panels,
 )
-from coevo_spark.report.exhibit import Exhibit, empty_sets, nothing_for, pair_name
+from coevo_spark.report.data import ReportData, Row, grouped, picked
+from coevo_spark.report.figure_spec import FigureSpec, empty_sets, nothing_for, pair_name
 from coevo_spark.report.palette import INK
-from coevo_spark.report.source import Row, Source, grouped, picked
 from coevo_spark.report.words import count_and_share, number, percent, quotient
 from coevo_spark.store.schemas import SET
 
@@ -21,8 +21,8 @@ _UNANSWERED = "no answer"
 ONE_RELATION = "This needs two relations."
 
 
-def event_counts(source: Source) -> Exhibit:
-    found, thresholds = source.rows("event_counts"), source.scope.thresholds
+def event_counts(data: ReportData) -> FigureSpec:
+    found, thresholds = data.rows("event_counts"), data.selection.thresholds
     span = [thresholds[0] - 0.1, thresholds[-1] + 0.1]
     x = amount("lambda", "threshold λ", domain=span, zero=False, nice=False)
     layers = curve(
@@ -31,7 +31,7 @@ def event_counts(source: Source) -> Exhibit:
         dot=36,
         x=x | {"axis": {"values": thresholds, "format": ".4~g"}},
         y=amount("share", "share of communities", ".0%", domain=[0, 1]),
-        color=by_relation(source),
+        color=by_relation(data),
     )
     rows = [
         picked(it, "basis", "panel", "relation", "kind", "communities", "share")
@@ -45,8 +45,8 @@ def event_counts(source: Source) -> Exhibit:
             found, "basis", "panel", "relation", "kind"
         ).items()
     ]
-    signal = source.study["events"]["state_signal"]
-    return Exhibit(
+    signal = data.study["events"]["state_signal"]
+    return FigureSpec(
         "How many communities have a jump or a drop",
         "A jump or a drop is a period more than λ standard deviations above or below the "
         "community's own mean. An activity is judged by its inside links, and a state by "
@@ -54,16 +54,16 @@ def event_counts(source: Source) -> Exhibit:
         ["basis"],
         panels(layers, 200),
         rows,
-        nothing_for(source, "There is nothing to draw."),
+        nothing_for(data, "There is nothing to draw."),
         ["Communities with at least one", *(f"λ = {it:g}" for it in thresholds)],
         lines,
-        [*empty_sets(source), *out_of_reach(found, "basis")],
+        [*empty_sets(data), *out_of_reach(found, "basis")],
     )
 
 
-def precedence(source: Source) -> Exhibit:
+def precedence(data: ReportData) -> FigureSpec:
     found: list[Row] = [
-        it | {"pair": pair_name(it["a"], it["b"])} for it in source.rows("precedence")
+        it | {"pair": pair_name(it["a"], it["b"])} for it in data.rows("precedence")
     ]
     case = ["basis", "pair", "kind"]
     rows, lines = [], []
@@ -87,7 +87,7 @@ def precedence(source: Source) -> Exhibit:
     share = amount("share", "share of communities with both events", ".0%")
     bar = {"type": "bar", "size": 22}
     layers = [
-        layer(bar, "datum.relation", **shared, x=share, color=by_relation(source, legend=False)),
+        layer(bar, "datum.relation", **shared, x=share, color=by_relation(data, legend=False)),
         layer(bar | {"color": "#aab2bd"}, "!datum.relation", **shared, x=share),
         layer(
             {"type": "tick", "color": INK, "thickness": 2.5, "size": 32, "opacity": 1},
@@ -95,7 +95,7 @@ def precedence(source: Source) -> Exhibit:
             x=share | {"field": "chance"},
         ),
     ]
-    return Exhibit(
+    return FigureSpec(
         "Whose first event comes first, beside chance",
         "The bars count the communities that have the event in both relations. The black marks "
         "show what series paired at random would give: the relation with more events tends to "
@@ -103,10 +103,10 @@ def precedence(source: Source) -> Exhibit:
         ["basis", "threshold", "pair", "kind"],
         panels(layers, 130, gutter=120),
         rows,
-        nothing_for(source, "There is nothing to draw.") if source.scope.pairs else ONE_RELATION,
+        nothing_for(data, "There is nothing to draw.") if data.selection.pairs else ONE_RELATION,
         ["Communities", "First relation earlier", "Same period", "Second earlier", "With both"],
         lines,
-        [*empty_sets(source), *out_of_reach(found, "basis", "threshold"), *_without_both(found)],
+        [*empty_sets(data), *out_of_reach(found, "basis", "threshold"), *_without_both(found)],
     )
 
 

@@ -1,18 +1,18 @@
 """Who is in which network, and how large the communities are."""
 
 from coevo_spark.report.charts import amount, category, hover, layer, panels
-from coevo_spark.report.exhibit import Exhibit, empty_sets, nothing_for
+from coevo_spark.report.data import ReportData, grouped, picked
+from coevo_spark.report.figure_spec import FigureSpec, empty_sets, nothing_for
 from coevo_spark.report.palette import INK
 from coevo_spark.report.scan import totals
-from coevo_spark.report.source import Source, grouped, picked
 from coevo_spark.report.words import count_and_share, number, percent, quotient
 from coevo_spark.store.schemas import SET
 
 _MOST_LABELLED = 14
 
 
-def node_overlap(source: Source) -> Exhibit:
-    pairs = source.rows("node_overlap")
+def node_overlap(data: ReportData) -> FigureSpec:
+    pairs = data.rows("node_overlap")
     sizes = {row[it]: row[f"nodes_{it}"] for row in pairs for it in "ab"}
     shared = {(name, name): count for name, count in sizes.items()}
     shared |= {(row[a], row[b]): row["shared"] for row in pairs for a, b in ("ab", "ba")}
@@ -38,7 +38,7 @@ def node_overlap(source: Source) -> Exhibit:
         ink = {"condition": {"test": "datum.share > 0.6", "value": "white"}, "value": INK}
         if_room = {"type": "text", "opacity": {"expr": "bandwidth('x') > 30 ? 1 : 0"}}
         layers.append(layer(if_room, **place, text={"field": "text"}, color=ink))
-    return Exhibit(
+    return FigureSpec(
         "Who is in which network",
         "Each cell is the share of the row's nodes that are also in the column's network. "
         "A “reduced” network keeps only the pairs with at least min_links links.",
@@ -68,11 +68,11 @@ def node_overlap(source: Source) -> Exhibit:
     )
 
 
-def sizes(source: Source) -> Exhibit:
-    counts = totals(source.run, "communities", [*SET, "size"], [], source.in_scope("communities"))
+def sizes(data: ReportData) -> FigureSpec:
+    counts = totals(data.run, "communities", [*SET, "size"], [], data.selected("communities"))
     rows = [
         picked(row, "basis", "panel", "size") | {"communities": row["rows"]}
-        for row in source.shown(counts)
+        for row in data.shown(counts)
     ]
     dots = layer(
         {"type": "circle", "size": 36, "color": "#3d4a5c", "opacity": 0.75},
@@ -80,10 +80,10 @@ def sizes(source: Source) -> Exhibit:
         y=_logarithmic("communities", "communities"),
         tooltip=hover("communities:,", members="size:,"),
     )
-    groups = source.scope.size_groups[1:]
-    by_set = grouped(source.rows("sizes"), *SET)
+    groups = data.selection.size_groups[1:]
+    by_set = grouped(data.rows("sizes"), *SET)
     lines = []
-    for it in source.sets:
+    for it in data.sets:
         if it["communities"]:
             found = {row["size_group"]: row for row in by_set.get((it["basis"], it["method"]), [])}
             cells = [
@@ -95,17 +95,17 @@ def sizes(source: Source) -> Exhibit:
             lines.append(
                 {"basis": it["basis"], "cells": [it["panel"], number(it["communities"]), *cells]}
             )
-    return Exhibit(
+    return FigureSpec(
         "How large the communities are",
         "Each dot counts the communities of one size. Both axes are logarithmic; a lone dot far "
         "to the right is a giant community.",
         ["basis"],
         panels([dots], 190),
         rows,
-        nothing_for(source, "There are no communities to count."),
+        nothing_for(data, "There are no communities to count."),
         ["Method", "Communities", *(f"Size {group}" for group in groups)],
         lines,
-        empty_sets(source),
+        empty_sets(data),
     )
 
 

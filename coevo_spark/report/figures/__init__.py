@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 
-from coevo_spark.report.exhibit import Exhibit
-from coevo_spark.report.exhibits import close_up, curves, events, leads, structure
-from coevo_spark.report.source import Source
+from coevo_spark.report.data import ReportData
+from coevo_spark.report.figure_spec import FigureSpec
+from coevo_spark.report.figures import close_up, curves, events, leads, structure
+from coevo_spark.store.finished import StoredRun
 
-SECTIONS: dict[str, list[Callable[[Source], Exhibit]]] = {
+SECTIONS: dict[str, list[Callable[[ReportData], FigureSpec]]] = {
     "Networks and communities": [structure.node_overlap, structure.sizes, curves.network],
     "Inside the communities": [curves.connectivity, curves.overlap, curves.ratio],
     "Sudden changes": [events.event_counts, events.precedence],
@@ -14,3 +15,7 @@ SECTIONS: dict[str, list[Callable[[Source], Exhibit]]] = {
     "Single communities": [close_up.community_series, close_up.community_links],
 }
 FIGURES = {draw.__name__: draw for section in SECTIONS.values() for draw in section}
+
+
+def figure_names(run: StoredRun) -> list[str]:
+    return list(FIGURES)

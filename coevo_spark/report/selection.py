@@ -16,7 +16,7 @@ _LINKS_IN_A_PICTURE = 100
 
 
 @dataclass(frozen=True)
-class Scope:
+class Selection:
     relations: list[str]
     bases: list[str]
     """Those with communities come first."""
@@ -30,13 +30,13 @@ class Scope:
     lags: int
     stride: int = 1
     """The number of periods that one point of a curve averages."""
-    picks: int = 3
+    featured: int = 3
     """How many of a set's largest, and of its most eventful, communities are shown one by one."""
     community: tuple[str, int] | None = None
     """The method and number of one community to show in their place."""
 
     @classmethod
-    def whole(cls, run: StoredRun) -> "Scope":
+    def whole(cls, run: StoredRun) -> "Selection":
         study = run.info["study"]
         kinds = {name: relation["kind"] for name, relation in study["relations"].items()}
         sets = run.read("sets").to_pylist()
@@ -58,15 +58,15 @@ class Scope:
             lags=2 * study["lead_lag"]["max_lag"] + 1,
         )
 
-    def within(self, rows: int) -> "Scope":
-        """The fullest scope whose figures hold about this many rows, or else the thinnest."""
-        scope = self
-        for scope in self._thinner_and_thinner():
-            if scope._rows() <= rows:
+    def within(self, rows: int) -> "Selection":
+        """The fullest selection whose figures hold about this many rows, or else the thinnest."""
+        selection = self
+        for selection in self._thinner_and_thinner():
+            if selection._rows() <= rows:
                 break
-        return scope
+        return selection
 
-    def left_out_of(self, whole: "Scope") -> list[str]:
+    def left_out_of(self, whole: "Selection") -> list[str]:
         """What a reader must know about the thinning."""
         parts: dict[str, tuple[Sized, Sized]] = {
             "community bases": (self.bases, whole.bases),
@@ -81,25 +81,27 @@ class Scope:
             if len(kept) < len(every)
         ]
         cuts = [f"the figures offer {listed(offered)}"] if offered else []
-        if self.picks < whole.picks:
+        if self.featured < whole.featured:
             cuts.append("fewer communities are shown one by one")
         if self.stride > 1:
             cuts.append(f"each point of a curve is the mean of {self.stride} periods")
         return cuts
 
-    def _thinner_and_thinner(self) -> Iterator["Scope"]:
+    def _thinner_and_thinner(self) -> Iterator["Selection"]:
         """Detail goes first, and whole community sets last."""
-        scope = replace(self, pairs=self.pairs[:_MOST_PAIRS], ties=self.ties[:_MOST_PAIRS])
+        selection = replace(self, pairs=self.pairs[:_MOST_PAIRS], ties=self.ties[:_MOST_PAIRS])
         for points in (_MOST_POINTS, 200, 120):
-            yield (scope := replace(scope, stride=math.ceil(self.periods / points)))
-        yield (scope := replace(scope, picks=1))
+            yield (selection := replace(selection, stride=math.ceil(self.periods / points)))
+        yield (selection := replace(selection, featured=1))
         spread = self.thresholds[:: math.ceil(len(self.thresholds) / 5)]
-        yield (scope := replace(scope, thresholds=spread))
-        yield (scope := replace(scope, stride=math.ceil(self.periods / 60)))
-        yield (scope := replace(scope, pairs=scope.pairs[:15], ties=scope.ties[:10]))
-        yield (scope := replace(scope, size_groups=["all"]))
+        yield (selection := replace(selection, thresholds=spread))
+        yield (selection := replace(selection, stride=math.ceil(self.periods / 60)))
+        yield (
+            selection := replace(selection, pairs=selection.pairs[:15], ties=selection.ties[:10])
+        )
+        yield (selection := replace(selection, size_groups=["all"]))
         for count in range(len(self.bases) - 1, 0, -1):
-            yield (scope := replace(scope, bases=self.bases[:count]))
+            yield (selection := replace(selection, bases=self.bases[:count]))
 
     def _rows(self) -> int:
         """An estimate, with two methods for each basis."""
@@ -108,5 +110,5 @@ class Scope:
         events = len(self.thresholds) * (2 * relations + 10 * len(self.pairs))
         one_community = relations * (points * (1 + len(self.thresholds) // 8) + _LINKS_IN_A_PICTURE)
         of_set = curves + events + len(self.pairs) * (self.lags + 20)
-        of_set += 2 * self.picks * one_community
+        of_set += 2 * self.featured * one_community
         return 2 * len(self.bases) * of_set + 2 * relations * points

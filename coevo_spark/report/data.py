@@ -1,4 +1,4 @@
-"""A run's tables as the figures need them: within a scope, in order, and under shown names."""
+"""A run's tables as the figures need them: within a selection, in order, and under shown names."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ import pyarrow.dataset as ds
 
 from coevo_spark.report.palette import colour_of
 from coevo_spark.report.scan import any_of, totals
-from coevo_spark.report.scope import Scope
+from coevo_spark.report.selection import Selection
 from coevo_spark.report.words import METHODS, shortened, shown_names
 from coevo_spark.store.finished import StoredRun
 from coevo_spark.store.schemas import SET, columns
@@ -36,9 +36,9 @@ def picked(row: Row, *keys: str) -> Row:
     return {key: row[key] for key in keys}
 
 
-class Source:
-    def __init__(self, run: StoredRun, scope: Scope, member_ids: bool = False) -> None:
-        self.run, self.scope, self.member_ids = run, scope, member_ids
+class ReportData:
+    def __init__(self, run: StoredRun, selection: Selection, member_ids: bool = False) -> None:
+        self.run, self.selection, self.member_ids = run, selection, member_ids
         self.study = run.info["study"]
         relations = self.study["relations"]
         reduced = [[name, f"{name}:reduced"] for name in relations]
@@ -47,7 +47,7 @@ class Source:
         """Each relation's settings, by its shown name."""
         self.colours = {name: colour_of(at) for at, name in enumerate(self.relations)}
         self._ranks = {key: list(self.names) for key in _NAMES}
-        self._ranks |= {"method": list(METHODS), "size_group": scope.size_groups}
+        self._ranks |= {"method": list(METHODS), "size_group": selection.size_groups}
         self._ranks |= {"kind": ["jump", "drop"], "change": ["start", "end"]}
 
     @cached_property
@@ -55,34 +55,34 @@ class Source:
         return self.rows("sets")
 
     def rows(self, name: str, where: ds.Expression | None = None) -> list[Row]:
-        """The rows in scope of a small table."""
-        in_scope = self.in_scope(name)
+        """The rows in selection of a small table."""
+        selected = self.selected(name)
         return self.shown(
-            self.run.read(name, None, in_scope if where is None else in_scope & where)
+            self.run.read(name, None, selected if where is None else selected & where)
         )
 
     def curves(
         self, name: str, keys: list[str], values: list[str], where: ds.Expression | None = None
     ) -> list[Row]:
         """The mean of each value for each key and point of the time axis, numbered `period`."""
-        point = {"period": pc.divide(ds.field("period"), self.scope.stride)}
-        in_scope = self.in_scope(name) if where is None else where
-        sums = totals(self.run, name, {it: ds.field(it) for it in keys} | point, values, in_scope)
+        point = {"period": pc.divide(ds.field("period"), self.selection.stride)}
+        selected = self.selected(name) if where is None else where
+        sums = totals(self.run, name, {it: ds.field(it) for it in keys} | point, values, selected)
         means = {it: pc.divide(sums[it].cast(pa.float64()), sums[f"{it}_count"]) for it in values}
         return self.shown(pa.table({it: sums[it] for it in (*keys, "period")} | means))
 
-    def in_scope(self, name: str) -> ds.Expression:
-        scope, present = self.scope, columns(self.run.info["tables"][name])
-        allowed: dict[str, list[Any]] = {"basis": scope.bases}
+    def selected(self, name: str) -> ds.Expression:
+        selection, present = self.selection, columns(self.run.info["tables"][name])
+        allowed: dict[str, list[Any]] = {"basis": selection.bases}
         if name != "communities":
-            allowed |= {"size_group": scope.size_groups, "threshold": scope.thresholds}
+            allowed |= {"size_group": selection.size_groups, "threshold": selection.thresholds}
         where = ds.scalar(True)
         for key in allowed.keys() & present.keys():
             where &= any_of([{key: allowed[key]}] if allowed[key] else [])
         if {"basis", "a"} <= present.keys():
-            where &= any_of({"a": a, "b": b} for a, b in scope.pairs)
+            where &= any_of({"a": a, "b": b} for a, b in selection.pairs)
         if "activity" in present:
-            where &= any_of({"activity": a, "state": b} for a, b in scope.ties)
+            where &= any_of({"activity": a, "state": b} for a, b in selection.ties)
         return where
 
     def shown(self, table: pa.Table) -> list[Row]:
@@ -117,7 +117,7 @@ class Source:
     @cached_property
     def time_axis(self) -> list[Row]:
         """For each point of a curve: where it lies, what it is called, whether it is complete."""
-        stride = self.scope.stride
+        stride = self.selection.stride
         spans = (self.periods[at : at + stride] for at in range(0, len(self.periods), stride))
         return [{"period": at} | _point(span) for at, span in enumerate(spans)]
 
