@@ -22,7 +22,7 @@ from coevo_spark.engine.threads import stop_if_interrupted
 from coevo_spark.errors import CoevoError
 from coevo_spark.reading.files import File
 from coevo_spark.reading.formats import excel, json_lines, text, typed
-from coevo_spark.reading.formats.names import Wanted, plain
+from coevo_spark.reading.formats.names import FILE, Wanted, plain
 from coevo_spark.store.locations import Location
 from coevo_spark.study import Source
 
@@ -46,10 +46,19 @@ class Part:
     columns: dict[str, tuple[str, str]]
     """Name and Spark type, by key."""
     delimiter: str | None = None
+    file: int | None = None
+    """The index of the source's file, unless the part has it in the column FILE."""
 
 
-def decode_file(file: File, wanted: Wanted, source: Source, target: Location) -> Part | None:
-    return write_decoded(_blamed(file, decoded(file, wanted, source)), target)
+def decode_file(
+    file: File, wanted: Wanted, source: Source, target: Location, index: int | None = None
+) -> Part | None:
+    """`index` is the file's among several, and goes into the column FILE."""
+    tables = _blamed(file, decoded(file, wanted, source))
+    if index is not None:
+        number = pa.scalar(index, pa.int32())
+        tables = (table.append_column(FILE, pa.repeat(number, len(table))) for table in tables)
+    return write_decoded(tables, target)
 
 
 def write_decoded(tables: Iterable[pa.Table], target: Location) -> Part | None:

@@ -12,9 +12,9 @@ from pyspark.sql import functions as F
 from coevo_spark.engine.engine import Engine
 from coevo_spark.engine.frames import union
 from coevo_spark.engine.machine import cores
+from coevo_spark.engine.numbered import can_number, read_numbered
 from coevo_spark.engine.threads import map_in_parallel
 from coevo_spark.errors import CoevoError
-from coevo_spark.reading import files
 from coevo_spark.reading.cells import as_text
 from coevo_spark.reading.decoding import (
     Part,
@@ -23,14 +23,16 @@ from coevo_spark.reading.decoding import (
     naming_source,
     write_decoded,
 )
-from coevo_spark.reading.files import File
+from coevo_spark.reading.files import File, find, is_delta_table
 from coevo_spark.reading.formats import typed
 from coevo_spark.reading.formats.json_lines import may_lack
-from coevo_spark.reading.formats.names import LINE, Wanted, holds_lists, plain, positions
+from coevo_spark.reading.formats.names import FILE, LINE, Wanted, holds_lists, plain, positions
 from coevo_spark.store.locations import Location
 from coevo_spark.study import Source
 
 _WHOLE_TYPES = ("tinyint", "smallint", "int", "bigint", "long")
+# Columns that are read in place have no spaces in their names.
+_INDEX = "file index"
 
 
 @dataclass(frozen=True)
@@ -41,13 +43,18 @@ class Opened:
     label: str
     settings: Source
     frame: DataFrame
-    """One column for each wanted key, and LINE."""
+    """One column for each wanted key, LINE, and FILE, which is 0 unless there are several."""
     types: dict[str, str]
     names: Wanted
     delimiters: frozenset[str | None] = frozenset()
-    several_files: bool = False
+    files: list[str] = field(default_factory=list)
+    """The files' paths, by the index in the column FILE. Frames and tables have none."""
     faults: dict[str, Column] = field(default_factory=dict)
     """What makes a row bad whatever its values mean, by the reason that is given for it."""
+
+    @property
+    def several_files(self) -> bool:
+        return len(self.files) > 1
 
     @property
     def semicolons(self) -> bool:
@@ -91,14 +98,14 @@ def open_source(
         place = engine.locate(source.path)
         label = f"{name} ({place})"
         with naming_source(name):
-            if files.is_delta_table(place):
+            if is_delta_table(place):
                 parts = _frame_parts(engine, _load(engine, None, place), wanted, scratch)
             else:
-                found = files.find(place)
+                found = find(place)
                 parts = _file_parts(engine, found, source, wanted, scratch)
     rows, types = _united(engine, [part for part in parts if part], [*wanted, LINE])
     delimiters = frozenset(part.delimiter for part in parts if part)
-    opened = Opened(engine, label, source, rows, types, wanted, delimiters, len(found) > 1)
+    opened = Opened(engine, label, source, rows, types, wanted, delimiters, [*map(str, found)])
     if any(file.format == "json" for file in found):
         for key in filter(may_lack, wanted):
             if not opened.aggregate(F.count(key))[0]:
@@ -154,8 +161,10 @@ def _file_parts(
 ) -> list[Part | None]:
     place = found[0].place
     is_reachable = (engine.shares_our_disk or place.is_shared) and not place.has_login
+    is_reachable = is_reachable and can_number(engine, len(found))
 
-    def as_it_is(file: File) -> Part | None:
+    def as_it_is(index: int) -> Part | None:
+        file = found[index]
         in_folders = {*map(plain, file.partitions)} & {*map(plain, wanted.values())}
         with naming_source(file):
             if in_folders or not is_reachable or file.format != "parquet":
@@ -163,13 +172,20 @@ def _file_parts(
             columns = typed.plain_columns(file, wanted, int96=not engine.is_embedded)
         # Engines pass over files by their suffix and their first character.
         is_seen = file.place.name.endswith(".parquet") and file.place.name[0] not in "._"
-        return Part(file.place, columns) if columns and is_seen else None
+        return Part(file.place, columns, file=index) if columns and is_seen else None
 
-    parts = map_in_parallel(as_it_is, found)
+    parts = map_in_parallel(as_it_is, range(len(found)))
     jobs = [
-        partial(decode_file, file, wanted, source, scratch / f"{at}.parquet")
-        for at, file in enumerate(found)
-        if parts[at] is None
+        partial(
+            decode_file,
+            file,
+            wanted,
+            source,
+            scratch / f"{index}.parquet",
+            index if len(found) > 1 else None,
+        )
+        for index, file in enumerate(found)
+        if parts[index] is None
     ]
     staged = None
     if place.is_shared and not engine.shares_our_disk and len(jobs) > cores():
@@ -181,19 +197,27 @@ def _united(engine: Engine, parts: list[Part], keys: list[str]) -> tuple[DataFra
     """Where files disagree on a column's type, it becomes text."""
     alike = defaultdict(list)
     for part in parts:
-        alike[tuple(part.columns.items())].append(part.place)
+        alike[tuple(part.columns.items())].append(part)
     types = {}
     for key in keys:
         kinds = {_common_type(part.columns[key][1]) for part in parts if key in part.columns}
         types[key] = kinds.pop() if len(kinds) == 1 else "string"
     frames = []
-    for items, places in alike.items():
+    for items, group in alike.items():
         columns = dict(items)
         schema = ", ".join(f"`{name}` {kind}" for name, kind in dict(columns.values()).items())
         chosen = (_as(columns.get(key), types[key]).alias(key) for key in keys)
-        frames.append(engine.read(places, schema).select(*chosen))
+        frames.append(_read(engine, group, schema).select(*chosen, F.col(_INDEX).alias(FILE)))
     nothing = engine.spark.range(0).select(*(_as(None, "string").alias(key) for key in keys))
-    return union(frames or [nothing]), types
+    return union(frames or [nothing.withColumn(FILE, F.lit(0))]), types
+
+
+def _read(engine: Engine, parts: list[Part], schema: str) -> DataFrame:
+    """Parts with the same columns, and their files' indexes in _INDEX."""
+    if in_place := {part.file: part.place for part in parts if part.file is not None}:
+        return read_numbered(engine, in_place, schema, _INDEX)
+    rows = engine.read([part.place for part in parts], schema)
+    return rows.withColumn(_INDEX, F.col(FILE) if FILE in parts[0].columns else F.lit(0))
 
 
 def _as(column: tuple[str, str] | None, kind: str) -> Column:

@@ -16,6 +16,9 @@ TEXT_KEYS = ("src", "dst", "node", "group")
 LINE = "line"
 """The column in which a decoder hands on a line that does not split into the header's fields."""
 
+FILE = "file"
+"""The column with the index of a row's file among its source's files."""
+
 
 def plain(name: str) -> str:
     """A name without what people vary: case, spaces, dashes, quotes and a leading #."""
