@@ -28,14 +28,15 @@ import pandas as pd
 
 import coevo_spark
 from benchmarks import graphs
-from coevo_spark.communities.graph import warm_up
+from coevo_spark.communities.methods import CNM, CPM
 
 REAL_GRAPHS = Path(__file__).resolve().parents[2] / "shared/data/graphs"
 START_UP = """
 import time, numpy, pyarrow.compute
 start = time.perf_counter()
-from coevo_spark.communities.graph import warm_up
-warm_up(["cnm", "cpm"], 3)
+from coevo_spark.communities.methods import CNM, CPM
+CNM().load_kernels()
+CPM().load_kernels()
 print(time.perf_counter() - start)
 """
 
@@ -115,7 +116,7 @@ def measure(case: Case, with_peer: bool) -> list[str]:
     edges = case.make()
     ids = np.array([str(node) for node in range(edges.max() + 1)], object)
     frame = pd.DataFrame({"src": ids[edges[:, 0]], "dst": ids[edges[:, 1]]})
-    warm_up(["cnm" if case.k is None else "cpm"], case.k or 3)
+    (CNM() if case.k is None else CPM(case.k)).load_kernels()
     refused = []
 
     def detect() -> None:

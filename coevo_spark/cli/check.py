@@ -7,6 +7,7 @@ from typing import Any
 from coevo_spark.analyses.lead_lag.limits import obstacle, shortest_lag
 from coevo_spark.analyses.leads import design_of
 from coevo_spark.analyses.precedence import out_of_reach
+from coevo_spark.communities.methods import methods_of
 from coevo_spark.communities.on_driver import Size
 from coevo_spark.model.links import Links
 from coevo_spark.pipeline.run import Run
@@ -46,10 +47,7 @@ def _limits(links: Links, times: dict[str, Any], graphs: dict[str, Any]) -> Iter
                 f"No communities in {name}: its detection graph is empty with "
                 f"min_links = {study.relations[name].min_links}."
             )
-        elif not all(
-            Size(**size).fits_driver(method, study.communities.k)
-            for method in study.communities.methods
-        ):
+        elif not all(map(Size(**size).fits_driver, methods_of(study.communities))):
             yield f"The detection graph of {name} outgrows this driver; it needs Apache Spark."
     if not study.groups and not (graphs and study.communities.methods):
         yield "No measures by community: nothing is detected, and no groups are given."

@@ -7,6 +7,7 @@ from pyspark.sql import functions as F
 
 from coevo_spark.communities import on_driver
 from coevo_spark.communities.detection_graphs import edges_file
+from coevo_spark.communities.methods import Method, methods_of
 from coevo_spark.communities.numbering import numbered
 from coevo_spark.communities.on_cluster import ClusterGraph
 from coevo_spark.communities.tables import Found, store_tables
@@ -31,9 +32,7 @@ def detect(workspace: Workspace, links: Links, graphs: Workspace) -> None:
     require_strategy(workspace.engine, settings)
     bases = [_Basis(workspace, graphs, links, links.names.index(name)) for name in graphs.facts]
     strategies = {basis.name: basis.strategies() for basis in bases}
-    needs = [
-        it.size.bytes_needed(method, settings.k) for it in bases for method in settings.methods
-    ]
+    needs = [basis.size.bytes_needed(method) for basis in bases for method in basis.methods]
     at_once = cores() if sum(needs) <= on_driver.driver_budget() else 1
     detected, given = in_parallel(
         lambda: map_in_parallel(
@@ -52,39 +51,40 @@ class _Basis:
     workspace: Workspace
     graphs: Workspace
     links: Links
-    at: int
+    index: int
 
     def __post_init__(self) -> None:
-        self.name = self.links.names[self.at]
+        self.name = self.links.names[self.index]
         self.settings = self.links.study.communities
+        self.methods = methods_of(self.settings)
         self.size = on_driver.Size(**self.graphs.facts[self.name])
         self.edges = self.size.edges
 
     def strategies(self) -> dict[str, str]:
-        return {method: self._strategy(method) for method in self.settings.methods}
+        return {method.name: self._strategy(method) for method in self.methods}
 
     def find(self, strategies: dict[str, str], at_once: int) -> list[Found]:
-        here = [method for method, strategy in strategies.items() if strategy == "driver"]
+        here = [method for method in self.methods if strategies[method.name] == "driver"]
         found = dict(zip(here, self._on_driver(here, at_once) if here else (), strict=True))
-        edges = self.graphs.read_scratch(edges_file(self.at))
-        graph = ClusterGraph(self.workspace, self.name, str(self.at), edges, self.size)
-        for method in (method for method in strategies if method not in found):
-            members, numerator = graph.solve(method, self.settings.k)
+        edges = self.graphs.read_scratch(edges_file(self.index))
+        graph = ClusterGraph(self.workspace, self.name, str(self.index), edges, self.size)
+        for method in (method for method in self.methods if method not in found):
+            members, numerator = method.detect_on_cluster(graph)
             members = self.workspace.write_scratch(
-                f"{self.at}-{method}-labelled", members, "label string, node string"
+                f"{self.index}-{method.name}-labelled", members, "label string, node string"
             )
             found[method] = self._found(
                 method, numbered(members, self.settings.size_groups[0]), numerator
             )
-        return [found[method] for method in strategies]
+        return [found[method] for method in self.methods]
 
-    def _strategy(self, method: str) -> str:
-        k, strategy = self.settings.k, self.settings.strategy
+    def _strategy(self, method: Method) -> str:
+        strategy = self.settings.strategy
         if strategy == "distributed" and self.edges:
             return strategy
-        if not self.edges or self.size.fits_driver(method, k):
+        if not self.edges or self.size.fits_driver(method):
             return "driver"
-        cause = self.size.too_large(f"The detection graph of {self.name}", method, k)
+        cause = self.size.too_large(f"The detection graph of {self.name}", method)
         cause += " Raise min_links, give the driver more memory, or detect on a cluster."
         if strategy == "driver":
             raise CoevoError(f'{cause} For that, set strategy = "auto".')
@@ -92,13 +92,13 @@ class _Basis:
             raise error
         return "distributed"
 
-    def _on_driver(self, methods: list[str], at_once: int) -> list[Found]:
-        edges = self.graphs.read_scratch_on_driver(edges_file(self.at), ["src_id", "dst_id"])
+    def _on_driver(self, methods: list[Method], at_once: int) -> list[Found]:
+        edges = self.graphs.read_scratch_on_driver(edges_file(self.index), ["src_id", "dst_id"])
         graph = on_driver.graph_of(edges)
 
-        def find(method: str) -> Found:
+        def find(method: Method) -> Found:
             try:
-                found = on_driver.solve(graph, method, self.settings.k, self.edges)
+                found = method.detect(graph)
             except CoevoError as error:
                 raise CoevoError(f"{self.name}: {error}") from None
             members = on_driver.members(graph, found, self.settings.size_groups[0])
@@ -106,26 +106,25 @@ class _Basis:
 
         return map_in_parallel(find, methods, at_once)
 
-    def _found(self, method: str, members: Any, numerator: int) -> Found:
-        kept = self.workspace.write_scratch(f"{self.at}-{method}", members, on_driver.FOUND)
-        modularity = numerator / (4 * self.edges**2) if method == "cnm" and self.edges else None
+    def _found(self, method: Method, members: Any, numerator: int) -> Found:
+        kept = self.workspace.write_scratch(f"{self.index}-{method.name}", members, on_driver.FOUND)
+        modularity = (
+            numerator / (4 * self.edges**2) if method.has_modularity and self.edges else None
+        )
         unlabelled = kept.withColumn("label", F.lit(None).cast("string"))
         return Found(
-            self.name, method, unlabelled, self._if_empty(method), self.size.nodes, modularity
+            self.name, method.name, unlabelled, self._if_empty(method), self.size.nodes, modularity
         )
 
-    def _if_empty(self, method: str) -> str:
-        relation = self.links.relations[self.at]
+    def _if_empty(self, method: Method) -> str:
+        relation = self.links.relations[self.index]
         if not self.edges:
             live = " and is live at detect_at" if relation.can_end else ""
             need = (
                 f"min_links = {relation.min_links} links" if relation.min_links != 1 else "a link"
             )
             return f"the detection graph is empty: no pair has {need}{live}"
-        least = self.settings.size_groups[0]
-        if method == "cpm" and self.settings.k >= least:
-            return f"the detection graph has no clique of k = {self.settings.k} nodes"
-        return f"no community has {least} members, the lowest of size_groups"
+        return method.why_empty(self.settings.size_groups[0])
 
 
 def _given(workspace: Workspace, links: Links, name: str) -> Found:

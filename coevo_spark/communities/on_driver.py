@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from coevo_spark.communities.graph import Communities, Graph, bytes_needed
+from coevo_spark.communities.graph import Graph
+from coevo_spark.communities.grouping import Grouping
+from coevo_spark.communities.methods import Method
 from coevo_spark.engine.machine import memory_bytes
 
 FOUND = "community long, node string"
@@ -20,16 +22,16 @@ class Size:
     nodes: int
     edges: int
 
-    def bytes_needed(self, method: str, k: int) -> int:
-        return bytes_needed(self.edges, method, k, self.nodes)
+    def bytes_needed(self, method: Method) -> int:
+        return method.bytes_needed(self.nodes, self.edges)
 
-    def fits_driver(self, method: str, k: int) -> bool:
-        return self.bytes_needed(method, k) <= driver_budget()
+    def fits_driver(self, method: Method) -> bool:
+        return self.bytes_needed(method) <= driver_budget()
 
-    def too_large(self, what: str, method: str, k: int) -> str:
+    def too_large(self, what: str, method: Method) -> str:
         return (
-            f"{what} has {self.edges:,} edges. {method.upper()} needs about "
-            f"{self.bytes_needed(method, k) / 2**30:.2f} GB for that, and may use "
+            f"{what} has {self.edges:,} edges. {method.title} needs about "
+            f"{self.bytes_needed(method) / 2**30:.2f} GB for that, and may use "
             f"{driver_budget() / 2**30:.2f} GB, half of the driver's memory."
         )
 
@@ -38,11 +40,7 @@ def graph_of(edges: pa.Table) -> Graph:
     return Graph.from_ids(edges["src_id"], edges["dst_id"])
 
 
-def solve(graph: Graph, method: str, k: int, total_edges: int) -> Communities:
-    return graph.cnm(total_edges) if method == "cnm" else graph.cpm(k)
-
-
-def members(graph: Graph, found: Communities, least_size: int) -> pa.Table:
+def members(graph: Graph, found: Grouping, least_size: int) -> pa.Table:
     kept = int(found.sizes[found.sizes >= least_size].sum())  # they are in order of falling size
     return pa.table(
         {"community": found.community[:kept], "node": graph.ids.take(found.node[:kept])}

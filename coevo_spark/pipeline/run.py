@@ -15,7 +15,7 @@ from coevo_spark.analyses.series import refuse_too_many_series, series_rows
 from coevo_spark.analyses.trends import measure_trends
 from coevo_spark.communities.detect import detect, require_strategy
 from coevo_spark.communities.detection_graphs import build_graphs
-from coevo_spark.communities.graph import warm_up
+from coevo_spark.communities.methods import methods_of
 from coevo_spark.engine.choice import choose
 from coevo_spark.engine.failures import explained
 from coevo_spark.engine.threads import in_background, in_parallel
@@ -194,7 +194,8 @@ class Run:
             return
         settings, self._is_ready = self.study.communities, True
         require_strategy(self.stages.engine, settings)
-        in_background(lambda: warm_up(settings.methods, settings.k))
+        for method in methods_of(settings):
+            in_background(method.load_kernels)
 
     def _key(self, stage: str) -> str:
         return fingerprints.of_analysis(self.study, self.read().facts)[stage]

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 
 from coevo_spark import cnm
+from coevo_spark.communities.methods import CNM
 from tests.communities.examples import (
     as_text,
     canonical,
@@ -21,7 +22,7 @@ def assert_equals_naive(edges):
     communities, modularity = naive_cnm(edges)
     assert lists(cnm(frame(edges))) == canonical(communities)
     built = graph(edges)
-    assert built.cnm().modularity_numerator == round(modularity * 4 * built.edge_count**2)
+    assert CNM().detect(built).modularity_numerator == round(modularity * 4 * built.edge_count**2)
 
 
 @pytest.mark.parametrize("seed", range(100))
@@ -51,7 +52,7 @@ def test_equals_naive_with_hubs_and_ties(shape):
 
 def test_karate_club_gives_the_published_result():
     club = graph(nx.karate_club_graph().edges)
-    found = club.cnm()
+    found = CNM().detect(club)
     assert list(found.sizes) == [17, 9, 8]
     assert round(found.modularity_numerator / (4 * club.edge_count**2), 4) == 0.3807
 
@@ -66,7 +67,7 @@ def test_a_ring_has_one_partition_in_any_row_order():
 
 def test_a_large_star():
     star = [(1, 2), *((0, leaf) for leaf in range(1, 50_001))]
-    assert list(graph(star).cnm().sizes) == [49_999, 2]
+    assert list(CNM().detect(graph(star)).sizes) == [49_999, 2]
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -75,13 +76,13 @@ def test_components_can_be_solved_apart(seed):
     whole = graph(edge for part in parts for edge in part)
     communities, numerator = [], 0
     for part in map(graph, parts):
-        found = part.cnm(total_edges=whole.edge_count)
+        found = CNM().detect(part.as_part_of(whole.edge_count))
         numerator += found.modularity_numerator
         communities += [
             part.ids.take(found.node[found.community == number]).to_pylist()
             for number in range(len(found.sizes))
         ]
-    found = whole.cnm()
+    found = CNM().detect(whole)
     assert numerator == found.modularity_numerator
     in_order = [node for members in canonical(communities) for node in members]
     assert in_order == whole.ids.take(found.node).to_pylist()

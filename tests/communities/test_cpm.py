@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from coevo_spark import CoevoError, cpm
-from coevo_spark.communities.kernels import cliques, triangles
+from coevo_spark.communities.methods import CPM
+from coevo_spark.communities.methods.cpm import cliques, triangles
 from tests.communities.examples import (
     as_text,
     edge_lists,
@@ -44,12 +45,12 @@ def test_equals_networkx_where_neighbourhoods_fill_several_words(seed):
 def test_a_large_clique_with_hangers_on():
     rng = random.Random(0)
     hangers_on = [(300 + n, member) for n in range(50) for member in rng.sample(range(300), 150)]
-    assert list(graph([*combinations(range(300), 2), *hangers_on]).cpm(6).sizes) == [350]
+    assert list(CPM(6).detect(graph([*combinations(range(300), 2), *hangers_on])).sizes) == [350]
 
 
 @pytest.mark.parametrize("k", [3, 4, 6])
 def test_millions_of_maximal_cliques(k):
-    assert list(graph(nx.complete_multipartite_graph(*[3] * 15).edges).cpm(k).sizes) == [45]
+    assert list(CPM(k).detect(graph(nx.complete_multipartite_graph(*[3] * 15).edges)).sizes) == [45]
 
 
 def test_a_large_star_with_one_triangle():
@@ -59,12 +60,12 @@ def test_a_large_star_with_one_triangle():
 
 @pytest.mark.parametrize("k", [3, 4])
 def test_a_hub_in_thousands_of_communities(k):
-    assert list(graph(nx.windmill_graph(5_000, k).edges).cpm(k).sizes) == [k] * 5_000
+    assert list(CPM(k).detect(graph(nx.windmill_graph(5_000, k).edges)).sizes) == [k] * 5_000
 
 
 def test_a_long_chain_of_cliques():
     chain = [(node, node + step) for node in range(20_000) for step in (1, 2, 3)]
-    assert list(graph(chain).cpm(4).sizes) == [20_001]
+    assert list(CPM(4).detect(graph(chain)).sizes) == [20_001]
 
 
 @pytest.mark.parametrize("k", [6, np.int32(6), 10**30])

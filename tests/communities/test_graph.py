@@ -2,7 +2,8 @@ import pyarrow as pa
 import pytest
 
 from coevo_spark import CoevoError
-from coevo_spark.communities.graph import Graph, bytes_needed
+from coevo_spark.communities.graph import Graph
+from coevo_spark.communities.methods import CNM, CPM
 from tests.communities.examples import graph
 
 
@@ -21,7 +22,11 @@ def test_chunks_slices_repeats_and_self_links(text):
 def test_an_empty_graph(ends):
     empty = Graph.from_ids(ends, ends)
     assert (len(empty.ids), empty.edge_count) == (0, 0)
-    for found in (empty.cnm(), empty.cnm(total_edges=5), *map(empty.cpm, (2, 3, 4))):
+    for found in (
+        CNM().detect(empty),
+        CNM().detect(empty.as_part_of(5)),
+        *(CPM(k).detect(empty) for k in (2, 3, 4)),
+    ):
         for column in (found.community, found.node, found.sizes):
             assert (len(column), column.dtype) == (0, "int64")
         assert found.modularity_numerator == 0
@@ -35,14 +40,17 @@ def test_ends_must_pair_up():
 
 def test_total_edges_is_checked_and_exact_up_to_its_limit():
     triangle = graph(["ab", "bc", "ca"])
-    assert triangle.cnm(2**32 - 1).modularity_numerator == 4 * (2**32 - 1) * 3 - 6**2
+    assert (
+        CNM().detect(triangle.as_part_of(2**32 - 1)).modularity_numerator
+        == 4 * (2**32 - 1) * 3 - 6**2
+    )
     with pytest.raises(CoevoError, match="min_links"):
-        triangle.cnm(2**32)
+        CNM().detect(triangle.as_part_of(2**32))
     with pytest.raises(ValueError, match="total_edges"):
-        triangle.cnm(2)
+        triangle.as_part_of(2)
 
 
 def test_memory_estimates():
-    assert bytes_needed(100, "cpm", 5) < 100_000_000
-    assert bytes_needed(10**7, "cnm", 5, nodes=10**6) < bytes_needed(10**7, "cnm", 5)
-    assert bytes_needed(10**7, "cpm", 3) < bytes_needed(10**7, "cpm", 4)
+    assert CPM(5).bytes_needed(200, 100) < 100_000_000
+    assert CNM().bytes_needed(10**6, 10**7) < CNM().bytes_needed(10**7, 10**7)
+    assert CPM(3).bytes_needed(10**6, 10**7) < CPM(4).bytes_needed(10**6, 10**7)

@@ -12,8 +12,9 @@ import numpy as np
 import pytest
 
 import coevo_spark
-from coevo_spark.communities.graph import warm_up
-from coevo_spark.communities.kernels import components, native
+from coevo_spark.communities.kernels import native
+from coevo_spark.communities.methods import CNM, CPM
+from coevo_spark.communities.methods.cpm import components
 from coevo_spark.store import user_cache
 from tests.communities.examples import graph, random_edges
 
@@ -22,7 +23,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import coevo_spark
-from coevo_spark.communities.kernels.components import components
+from coevo_spark.communities.methods.cpm.components import components
 
 assert coevo_spark.__file__.startswith(sys.argv[1])
 low, high = np.array([[0, 2], [1, 3]], np.int32)
@@ -81,7 +82,7 @@ def test_the_callers_numba_is_left_alone(tmp_path, monkeypatch):
     monkeypatch.setenv("COEVO_CACHE_DIR", str(tmp_path))
     monkeypatch.setattr(native, "_linked", {})
     before = dict(vars(numba.config)), dict(os.environ)
-    warm_up(["cpm"], 2)
+    CPM(2).load_kernels()
     assert (dict(vars(numba.config)), dict(os.environ)) == before
     assert list(numba.njit(lambda n: np.arange(n))(2)) == [0, 1]
 
@@ -91,13 +92,14 @@ def test_compiling_with_numba_turned_off_names_the_setting(tmp_path, monkeypatch
     monkeypatch.setattr(native, "_linked", {})
     monkeypatch.setattr(numba.config, "DISABLE_JIT", True)
     with pytest.raises(coevo_spark.CoevoError, match="NUMBA_DISABLE_JIT"):
-        warm_up(["cpm"], 2)
+        CPM(2).load_kernels()
 
 
 @pytest.mark.parametrize("k", [2, 3, 4])
-def test_warm_up_loads_all_that_detection_needs(monkeypatch, k):
+def test_load_kernels_loads_all_that_detection_needs(monkeypatch, k):
     monkeypatch.setattr(native, "_linked", {})
-    warm_up(["cnm", "cpm"], k)
+    CNM().load_kernels()
+    CPM(k).load_kernels()
     monkeypatch.delattr(native, "_machine_code")
     assert all(detect_all(graph(random_edges(1)), [k]))
 
@@ -108,7 +110,8 @@ def test_an_array_of_the_wrong_type_never_reaches_machine_code():
 
 
 def detect_all(built, ks=(2, 3, 4, 6)):
-    return [(list(found.node), list(found.sizes)) for found in (built.cnm(), *map(built.cpm, ks))]
+    groupings = [method.detect(built) for method in (CNM(), *map(CPM, ks))]
+    return [(list(found.node), list(found.sizes)) for found in groupings]
 
 
 def test_threads_can_share_a_graph():

@@ -65,7 +65,7 @@ def _field_hints(state_type: type) -> list[Any]:
 
 
 def _machine_code(kernel: Callable[[Any], int]) -> bytes:
-    name = f"{kernel.__name__}-{_fingerprint()}"
+    name = f"{kernel.__name__}-{_fingerprint(kernel.__module__.rpartition('.')[0])}"
     code = user_cache.read(name)
     if code is None:
         from coevo_spark.communities.kernels import compiler
@@ -84,12 +84,13 @@ def _link(code: bytes) -> _Linked:
 
 
 @cache
-def _fingerprint() -> str:
-    """Covers all that machine code depends on: every file of this package, LLVM and the CPU."""
+def _fingerprint(package: str) -> str:
+    """Covers all that machine code depends on: this package and the kernel's, LLVM and the CPU."""
     digest = hashlib.sha256(
         f"{llvmlite.__version__} {llvm.get_process_triple()} {_cpu_features()}".encode()
     )
-    for file in sorted(resources.files(__package__).iterdir(), key=lambda file: file.name):
+    files = [*resources.files(__package__).iterdir(), *resources.files(package).iterdir()]
+    for file in sorted(files, key=lambda file: file.name):
         if file.name.endswith((".py", ".pyc")):
             digest.update(file.read_bytes())
     return digest.hexdigest()[:20]

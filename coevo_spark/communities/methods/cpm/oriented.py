@@ -31,10 +31,6 @@ def orient(low: Int32s, high: Int32s, order: Int32s, node_count: int) -> Oriente
     return Oriented(len(order), start.astype(np.int32), lower, order.astype(np.int32))
 
 
-def degrees(low: Int32s, high: Int32s, node_count: int) -> np.ndarray:
-    return np.bincount(low, minlength=node_count) + np.bincount(high, minlength=node_count)
-
-
 def two_step_paths(graph: Oriented) -> int:
     """The number of descending paths of two edges, which is the work of listing triangles."""
     return int(np.diff(graph.start)[graph.lower].sum(dtype=np.int64))

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coevo_spark.communities.graph import degrees
 from coevo_spark.communities.kernels import native
 from coevo_spark.communities.kernels.arrays import Int32s, int32s
-from coevo_spark.communities.kernels.oriented import degrees
 
 
 class Peeling(NamedTuple):

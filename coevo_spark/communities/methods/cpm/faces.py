@@ -16,7 +16,7 @@ from coevo_spark.communities.kernels.arrays import (
     power_of_two_from,
 )
 from coevo_spark.communities.kernels.bits import scramble
-from coevo_spark.communities.kernels.oriented import Oriented
+from coevo_spark.communities.methods.cpm.oriented import Oriented
 
 _STEPS_PER_LOOK_UP = 16  # it misses the processor's cache
 

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coevo_spark.communities.graph import degrees
 from coevo_spark.communities.kernels import native
 from coevo_spark.communities.kernels.arrays import NONE, Int32s, int32s
-from coevo_spark.communities.kernels.budget import step_budget, too_dense
-from coevo_spark.communities.kernels.oriented import Oriented, degrees, orient, two_step_paths
 from coevo_spark.communities.kernels.union_find import flatten, unite
+from coevo_spark.communities.methods.cpm.budget import step_budget, too_dense
+from coevo_spark.communities.methods.cpm.oriented import Oriented, orient, two_step_paths
 
 
 class TriangleSearch(NamedTuple):

@@ -18,7 +18,8 @@ import numpy as np
 from coevo_spark.communities.kernels import native
 from coevo_spark.communities.kernels.arrays import NONE, Int32s, Int64s, int32s, int64s
 from coevo_spark.communities.kernels.bits import high_half, low_half, pack, pack_sorted
-from coevo_spark.communities.kernels.gain_queue import (
+from coevo_spark.communities.kernels.union_find import flatten
+from coevo_spark.communities.methods.cnm.gain_queue import (
     GainQueue,
     demote_first,
     dequeue,
@@ -26,20 +27,19 @@ from coevo_spark.communities.kernels.gain_queue import (
     new_gain_queue,
     promote,
 )
-from coevo_spark.communities.kernels.hash_index import (
+from coevo_spark.communities.methods.cnm.hash_index import (
     HashIndex,
     forget,
     look_up,
     new_hash_index,
     remember,
 )
-from coevo_spark.communities.kernels.pairing_heaps import (
+from coevo_spark.communities.methods.cnm.pairing_heaps import (
     PairingHeaps,
     insert,
     new_pairing_heaps,
     remove,
 )
-from coevo_spark.communities.kernels.union_find import flatten
 
 _UNFILED = 0  # no bucket has this number
 

@@ -16,10 +16,16 @@ import numpy as np
 
 from coevo_spark.communities.kernels import native
 from coevo_spark.communities.kernels.arrays import NONE, Int32s, Int64s, int32s, int64s
-from coevo_spark.communities.kernels.budget import face_budget, step_budget, too_dense
-from coevo_spark.communities.kernels.cores import core_order
-from coevo_spark.communities.kernels.faces import Faces, complete_wanted, new_faces, set_of_wanted
-from coevo_spark.communities.kernels.node_sets import (
+from coevo_spark.communities.kernels.union_find import find, flatten, unite
+from coevo_spark.communities.methods.cpm.budget import face_budget, step_budget, too_dense
+from coevo_spark.communities.methods.cpm.cores import core_order
+from coevo_spark.communities.methods.cpm.faces import (
+    Faces,
+    complete_wanted,
+    new_faces,
+    set_of_wanted,
+)
+from coevo_spark.communities.methods.cpm.node_sets import (
     add,
     clear,
     contains,
@@ -30,8 +36,7 @@ from coevo_spark.communities.kernels.node_sets import (
     subtract,
     take_lowest,
 )
-from coevo_spark.communities.kernels.oriented import orient, two_step_paths
-from coevo_spark.communities.kernels.union_find import find, flatten, unite
+from coevo_spark.communities.methods.cpm.oriented import orient, two_step_paths
 
 # The rows of `CliqueSearch.sets`. The neighbours of local i are in row _NEIGHBOURS + i.
 _ALL, _OUTSIDERS, _COMMON, _SCRATCH, _NEIGHBOURS = range(5)

@@ -1,0 +1,23 @@
+"""The detection methods. Importing them imports neither numba, pyspark nor pydantic."""
+
+from typing import TYPE_CHECKING
+
+from coevo_spark.communities.methods.cnm import CNM
+from coevo_spark.communities.methods.cpm import CPM
+from coevo_spark.communities.methods.method import Method
+
+if TYPE_CHECKING:
+    from coevo_spark.study import Communities
+
+__all__ = ["CNM", "CPM", "METHODS", "Method", "methods_of"]
+
+METHODS: dict[str, type[Method]] = {method.name: method for method in (CNM, CPM)}
+
+
+def methods_of(settings: "Communities") -> list[Method]:
+    """The methods that a study's `[communities]` section asks for, in its order.
+
+    >>> methods_of(Communities(methods=["cnm", "cpm"], k=4))
+    [CNM(), CPM(k=4)]
+    """
+    return [METHODS[name].from_settings(settings) for name in settings.methods]

@@ -1,0 +1,59 @@
+"""What the rest of the package knows of a detection method."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, ClassVar, Self
+
+from coevo_spark.communities.graph import Graph
+from coevo_spark.communities.grouping import Grouping
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
+
+    from coevo_spark.communities.on_cluster import ClusterGraph
+    from coevo_spark.study import Communities
+
+
+@dataclass(frozen=True)
+class Method(ABC):
+    """A way to find communities, with its own settings.
+
+    A subclass is a frozen dataclass whose fields are the keys of `[communities]` that it reads.
+    It needs a `name`, a `title`, `detect`, and an entry in `METHODS`.
+    """
+
+    name: ClassVar[str]
+    """As in the study's `methods` and the tables' column `method`."""
+    title: ClassVar[str]
+    """As in messages and the report."""
+    has_modularity: ClassVar[bool] = False
+    """Whether its groupings carry a `modularity_numerator`."""
+
+    @classmethod
+    def from_settings(cls, settings: "Communities") -> Self:
+        return cls(**{field.name: getattr(settings, field.name) for field in fields(cls)})
+
+    @abstractmethod
+    def detect(self, graph: Graph) -> Grouping:
+        """The graph's communities, of every size. They must depend on its edges alone."""
+
+    def bytes_needed(self, nodes: int, edges: int) -> int:
+        """An upper estimate of the memory that building a `Graph` and one detection add.
+
+        It is fitted to ids of up to 20 bytes.
+        """
+        return 50_000_000 + 120 * edges + 180 * nodes
+
+    def load_kernels(self) -> None:  # noqa: B027 (a method need not have any)
+        """Gets its compiled code ready ahead of `detect`, which would otherwise do so."""
+
+    def why_empty(self, least_size: int) -> str:
+        """Why a graph that has edges gave no community of this size."""
+        return f"no community has {least_size} members, the lowest of size_groups"
+
+    def detect_on_cluster(self, graph: "ClusterGraph") -> "tuple[DataFrame, int]":
+        """The members as (label, node), and the numerator of the modularity.
+
+        By default `detect` is given whole connected components, some at a time.
+        """
+        return graph.by_component(self, graph.edges)
