@@ -3,7 +3,7 @@
 import pytest
 
 import coevo_spark as coevo
-from coevo_spark.engine import engine
+from coevo_spark.engine import sail_engine
 from tests.random_studies import random_study
 from tests.reference.analysis import analyse
 from tests.tables import assert_rows_equal, assert_same_results, rows
@@ -54,7 +54,7 @@ def test_partition_counts_change_nothing(spark, tmp_path):
 def test_slices_change_nothing(seed, spark, tmp_path, monkeypatch):
     study = random_study(seed).write(tmp_path / "in")
     whole = coevo.run(study, tmp_path / "whole", spark, report=False)
-    monkeypatch.setattr(engine, "_ROWS_PER_SLICE", 10)
+    monkeypatch.setattr(sail_engine, "_ROWS_PER_SLICE", 10)
     sliced = coevo.run(study, tmp_path / "sliced", spark, report=False)
     assert_same_results(sliced, whole)
     files = [len(list((tmp_path / it / "tables/series").iterdir())) for it in ("whole", "sliced")]

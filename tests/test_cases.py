@@ -12,7 +12,7 @@ from pyspark.sql import functions as F
 
 import coevo_spark as coevo
 from coevo_spark import CoevoError
-from coevo_spark.analyses import series
+from coevo_spark.engine.sail_engine import SailEngine
 from tests.logs import activity, cliques, day, run, state, write
 from tests.tables import assert_same_results, rows
 
@@ -157,7 +157,7 @@ def test_no_link_inside_the_window_stops_the_run(spark, tmp_path):
 
 
 def test_too_many_rows_of_series_are_refused(spark, tmp_path, monkeypatch):
-    monkeypatch.setattr(series, "MAX_EMBEDDED_SERIES_ROWS", 23)
+    monkeypatch.setattr(SailEngine, "max_series_rows", 23)
     with pytest.raises(CoevoError, match="24 rows of series"):
         run(tmp_path, spark, {"trust": state(write(tmp_path, cliques(3)))})
 

@@ -48,7 +48,7 @@ def find_leads(
     )
     if pairs_to_test(design):
         signals = workspace.write_scratch("signals", signals.where("value != 0"), _SIGNALS)
-    with workspace.engine.query():
+    with workspace.engine.query("sum the lagged products"):
         verdicts, profile = lead_lag_tables(signals, design)
     workspace.write_table("lead_lag", verdicts)
     workspace.write_table("lag_profile", profile)

@@ -9,7 +9,6 @@ from coevo_spark.errors import CoevoError
 from coevo_spark.model.links import Links
 from coevo_spark.model.sets import Sets
 from coevo_spark.store.workspace import Workspace
-from coevo_spark.study.limits import MAX_EMBEDDED_SERIES_ROWS
 
 
 def series_rows(detect: Workspace, links: Links) -> int:
@@ -18,11 +17,11 @@ def series_rows(detect: Workspace, links: Links) -> int:
 
 def refuse_too_many_series(detect: Workspace, links: Links) -> None:
     communities, rows = Sets(detect).communities, series_rows(detect, links)
-    if detect.engine.is_embedded and rows > MAX_EMBEDDED_SERIES_ROWS:
+    if (limit := detect.engine.max_series_rows) and rows > limit:
         raise CoevoError(
             f"{communities:,} communities, {len(links.names)} relations and "
             f"{len(links.periods):,} periods make {rows:,} rows of series; the embedded engine's "
-            f"limit is {MAX_EMBEDDED_SERIES_ROWS:,}. Set a longer period, raise the lowest of "
+            f"limit is {limit:,}. Set a longer period, raise the lowest of "
             "size_groups, or run on a cluster."
         )
 

@@ -27,8 +27,14 @@ def choose(
             embedded.require_installed()
 
     from coevo_spark.engine.engine import Engine
+    from coevo_spark.engine.sail_engine import SailEngine
+    from coevo_spark.engine.spark_engines import ClassicEngine, ConnectEngine
 
-    return spark if isinstance(spark, Engine) else Engine(spark, tunable)
+    if isinstance(spark, Engine):
+        return spark
+    if spark is None or embedded.is_embedded(spark):
+        return SailEngine()
+    return ConnectEngine(spark) if apache.is_connect(spark) else ClassicEngine(spark, tunable)
 
 
 def _running_session() -> Any:

@@ -9,6 +9,7 @@ from pyspark.sql import DataFrame
 
 from coevo_spark.engine.apache import GraphFramesMissing, graphframes_coordinates
 from coevo_spark.engine.engine import Engine
+from coevo_spark.engine.spark_engines import ClassicEngine
 from coevo_spark.errors import CoevoError
 from coevo_spark.store.locations import Location
 
@@ -18,10 +19,9 @@ _turn = threading.Lock()
 
 def obstacle(engine: Engine, need: str) -> CoevoError | None:
     """Why this engine cannot run GraphFrames, as an error that starts with `need`."""
-    if not engine.is_classic:
-        kind = "The embedded engine" if engine.is_embedded else "A Spark Connect session"
+    if not isinstance(engine, ClassicEngine):
         return CoevoError(
-            f"{need} {kind} cannot run GraphFrames: use Apache Spark, through --master or "
+            f"{need} {engine.title} cannot run GraphFrames: use Apache Spark, through --master or "
             "spark-submit."
         )
     try:
@@ -44,7 +44,7 @@ def components(engine: Engine, edges: DataFrame, scratch: Location) -> Iterator[
     """
     vertices = edges.selectExpr("explode(array(src, dst)) AS id").distinct()
     links: Any = edges.select("src", "dst")
-    with _turn, _checkpoints_in(engine, scratch), engine.described():
+    with _turn, _checkpoints_in(engine, scratch), engine.named_after_stage():
         graph = _jvm(engine).org.graphframes.GraphFrame.apply(vertices._jdf, links._jdf)
         # Without its broadcast join, GraphFrames leaves the session's adaptive execution on.
         found = graph.connectedComponents().setBroadcastThreshold(-1).run()

@@ -6,8 +6,8 @@ from pyspark.sql import functions as F
 from coevo_spark.engine.frames import histories, look_up, running_sum, union
 from coevo_spark.reading.logs import file_name
 from coevo_spark.reading.nodes import all_nodes
-from coevo_spark.reading.row_counts import kept_rows
 from coevo_spark.reading.rows import LINK
+from coevo_spark.reading.spread import kept_rows
 from coevo_spark.store.workspace import Workspace
 from coevo_spark.study import Study
 from coevo_spark.timeline.periods import Periods

@@ -11,6 +11,7 @@ from coevo_spark.reading import files, row_counts
 from coevo_spark.reading.decoding import naming_source
 from coevo_spark.reading.logs import Logs, file_name, read_logs
 from coevo_spark.reading.rows import LINK
+from coevo_spark.reading.spread import Spread, kept_rows, spread
 from coevo_spark.reading.window import Calendar
 from coevo_spark.store.workspace import Workspace
 from coevo_spark.study import Study
@@ -65,13 +66,13 @@ def _lay_out_periods(workspace: Workspace, study: Study, logs: Logs) -> None:
     calendar = Calendar(study, {name: tallies[name].dates for name in study.relations})
     periods = calendar.periods()
 
-    def spread(name: str) -> row_counts.Spread:
-        kept = row_counts.kept_rows(
+    def spread_of(name: str) -> Spread:
+        kept = kept_rows(
             workspace.read_scratch(file_name(study, name)), study.relations[name], periods
         )
-        return row_counts.spread(workspace.engine, kept, periods, tallies[name].dates.covers)
+        return spread(workspace.engine, kept, periods, tallies[name].dates.covers)
 
-    spreads = dict(zip(study.relations, map_in_parallel(spread, study.relations), strict=True))
+    spreads = dict(zip(study.relations, map_in_parallel(spread_of, study.relations), strict=True))
     calendar.refuse_stretched(len(periods), {name: it.occupied for name, it in spreads.items()})
     workspace.write_table("periods", _period_rows(periods, calendar))
     workspace.facts |= {

@@ -17,8 +17,8 @@ _PART = r"(?:`[^`]+`|[^.`]+)"
 
 def require_room(engine: "Engine", names: Iterable[str], schema: str, overwrite: bool) -> None:
     """Refuse a schema that is not there, or that holds tables of these names that may not go."""
-    if engine.is_embedded:
-        raise CoevoError("The embedded engine keeps no catalog to publish to. Run on Spark.")
+    if not engine.has_catalog:
+        raise CoevoError(f"{engine.title} keeps no catalog to publish to. Run on Spark.")
     quoted = _quoted(schema)
     if not engine.spark.catalog.databaseExists(quoted):
         raise CoevoError(f"The catalog has no schema {schema}. Create it first.")

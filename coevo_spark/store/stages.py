@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from coevo_spark import __version__
-from coevo_spark.engine.engine import Engine
+from coevo_spark.engine.engine import Engine, current_stage
 from coevo_spark.errors import CoevoError
 from coevo_spark.pipeline.progress import Progress
 from coevo_spark.store import parquet, publishing
@@ -104,8 +104,12 @@ class Stages:
     @contextmanager
     def timed(self, name: str) -> Iterator[None]:
         started = time.perf_counter()
-        with self._progress.stage(name), self.engine.stage(name):
-            yield
+        token = current_stage.set(name)
+        try:
+            with self._progress.stage(name):
+                yield
+        finally:
+            current_stage.reset(token)
         self.seconds[name] = round(time.perf_counter() - started, 3)
 
     def _drop_unfinished(self) -> None:

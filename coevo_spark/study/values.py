@@ -16,8 +16,7 @@ from coevo_spark.timeline.patterns import NUMBER_FORMATS, compile_pattern
 
 
 def _period(text: str) -> str:
-    PeriodLength.parse(text)
-    return text
+    return str(PeriodLength.parse(text))
 
 
 def _timezone(name: str) -> str:

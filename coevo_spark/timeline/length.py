@@ -11,6 +11,7 @@ DAY = 24 * HOUR
 
 _HOURS = {"h": 1, "d": 24, "w": 168}
 _MONTHS = {"mo": 1, "y": 12}
+_UNIT_WORDS = {"h": "hour", "d": "day", "w": "week", "mo": "month", "y": "year"}
 _MEAN_MONTH = 2_629_746 * SECOND
 
 
@@ -25,6 +26,14 @@ class PeriodLength:
         if not match:
             raise ValueError(f'must be a count and h, d, w, mo or y, like "7d"; not {text!r}')
         return cls(int(match[1]), match[2])
+
+    def __str__(self) -> str:
+        return f"{self.count}{self.unit}"
+
+    def in_words(self, periods: int = 1) -> str:
+        """The length of so many periods, such as "14 days"."""
+        amount = periods * self.count
+        return f"{amount:,} {_UNIT_WORDS[self.unit]}{'' if amount == 1 else 's'}"
 
     @property
     def mean(self) -> int:

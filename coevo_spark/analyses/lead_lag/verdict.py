@@ -1,11 +1,11 @@
-"""A row of `lead_lag` in plain words. Standard library only."""
+"""A row of `lead_lag` in plain words."""
 
 import math
-import re
 from collections.abc import Mapping
 from typing import Any
 
-_UNITS = {"h": "hour", "d": "day", "w": "week", "mo": "month", "y": "year"}
+from coevo_spark.timeline.length import PeriodLength
+
 _CLEAR_SAME_PERIOD = 0.001
 
 
@@ -48,8 +48,7 @@ def _p(name: str, p: float) -> str:
 
 
 def _span(periods: int, period: str) -> str:
-    match = re.fullmatch(r"(\d+)(h|d|w|mo|y)", period)
-    amount, unit = (periods * int(match[1]), _UNITS[match[2]]) if match else (periods, "period")
-    if match and unit == "day" and int(match[1]) % 7 == 0:
-        amount, unit = amount // 7, "week"
-    return f"{amount} {unit}" + ("" if amount == 1 else "s")
+    length = PeriodLength.parse(period)
+    if length.unit == "d" and length.count % 7 == 0:
+        length = PeriodLength(length.count // 7, "w")
+    return length.in_words(periods)

@@ -1,0 +1,69 @@
+"""The embedded engine, Sail. It has no shuffle on disk, so it works in slices."""
+
+import math
+from importlib.metadata import version
+from typing import Any
+from urllib.parse import quote
+
+from pyspark.sql import DataFrame, SparkSession
+
+from coevo_spark.engine import embedded
+from coevo_spark.engine.engine import Engine
+from coevo_spark.store.locations import Location
+from coevo_spark.study.limits import MAX_EMBEDDED_SERIES_ROWS
+
+_ROWS_PER_SLICE, _USUAL_SLICES = 7_000_000, 5
+_BYTES_PER_ROW = 400  # of three queries at once
+
+
+class SailEngine(Engine):
+    """Its session starts at its first use."""
+
+    name = "sail"
+    title = "The embedded engine"
+    has_catalog = False
+    reads_int96 = False
+    max_series_rows = MAX_EMBEDDED_SERIES_ROWS
+    is_embedded = True
+    _slices = 1
+
+    @property
+    def spark(self) -> SparkSession:
+        return embedded.session()
+
+    @property
+    def shares_our_disk(self) -> bool:
+        return True
+
+    def describe(self) -> dict[str, str]:
+        return {"name": self.name, "version": version("pysail")}
+
+    def memory_for_ids(self) -> int:
+        return embedded.pool_bytes()
+
+    def locate(self, place: Any) -> Location:
+        return Location.of(place)
+
+    def path(self, place: Location, as_glob: bool = False) -> str:
+        return quote(place.uri or f"file://{place.path}", safe="/:@")
+
+    def fit_to(self, rows: int) -> None:
+        # Each slice scans the input again, so there are few unless memory asks for more.
+        needed = math.ceil(rows * _BYTES_PER_ROW / embedded.pool_bytes())
+        self._slices = max(1, needed, min(rows // _ROWS_PER_SLICE, _USUAL_SLICES))
+
+    def slices(self, frame: DataFrame, column: str) -> tuple[DataFrame, ...]:
+        count = self._slices
+        if count == 1:
+            return (frame,)
+        return tuple(frame.where(f"pmod({column}, {count}) = {index}") for index in range(count))
+
+    def _parquet_options(self, working: bool) -> dict[str, str]:
+        if not working:
+            return {"compression": "snappy", "dictionary_page_size_limit": "4096"}
+        return {
+            "compression": "none",
+            "dictionary_enabled": "false",
+            "statistics_enabled": "none",
+            "max_row_group_size": "262144",
+        }
