@@ -14,7 +14,7 @@ def read(name: str) -> bytes | None:
     """The code stored under this name, unless it is missing, damaged or another user's."""
     try:
         with (_folder() / name).open("rb") as file:
-            if hasattr(os, "geteuid") and os.fstat(file.fileno()).st_uid not in (0, os.geteuid()):
+            if _is_another_users(os.fstat(file.fileno())):
                 return None
             digest, code = file.read(_DIGEST_BYTES), file.read()
     except (OSError, RuntimeError):  # RuntimeError: the user has no home
@@ -31,6 +31,21 @@ def write(name: str, code: bytes) -> None:
             draft = Path(scratch, name)
             draft.write_bytes(hashlib.sha256(code).digest() + code)
             draft.replace(folder / name)
+
+
+def subfolder(name: str) -> Path | None:
+    """A folder for a library's own cache files, unless it cannot be made or is another user's."""
+    try:
+        _folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder = _folder() / name
+        folder.mkdir(mode=0o700, exist_ok=True)
+        return None if _is_another_users(folder.stat()) else folder
+    except (OSError, RuntimeError):
+        return None
+
+
+def _is_another_users(status: os.stat_result) -> bool:
+    return hasattr(os, "geteuid") and status.st_uid not in (0, os.geteuid())
 
 
 def _folder() -> Path:

@@ -16,19 +16,23 @@ pytestmark = pytest.mark.spark_only
 
 def together(**graphs):
     """One graph whose components are all of these, so that one slow run covers them."""
-    edges = [(f"{name}{a}", f"{name}{b}") for name, it in graphs.items() for a, b in it.edges]
+    edges = [(f"{name}{a}", f"{name}{b}") for name, part in graphs.items() for a, b in part.edges]
     return pd.DataFrame(edges, columns=["src", "dst"])
 
 
 def random_graphs(seed):
-    graphs = {f"r{at}-": nx.gnp_random_graph(12 + 3 * at, 0.35, seed + at) for at in range(8)}
+    graphs = {
+        f"r{index}-": nx.gnp_random_graph(12 + 3 * index, 0.35, seed + index) for index in range(8)
+    }
     return graphs | {"é": nx.powerlaw_cluster_graph(200, 4, 0.7, seed)}
 
 
 def hard_cases():
     star = nx.star_graph(50_000)
     star.add_edge(1, 2)
-    triangles = (itertools.combinations(range(3 * at, 3 * at + 3), 2) for at in range(1000))
+    triangles = (
+        itertools.combinations(range(3 * index, 3 * index + 3), 2) for index in range(1000)
+    )
     return {
         "ring": nx.cycle_graph(6),
         "partite": nx.complete_multipartite_graph(*[3] * 15),
@@ -56,7 +60,7 @@ CASES = {
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(it, marks=[pytest.mark.spark35] * (it == "k=2")) for it in CASES]
+    "name", [pytest.param(name, marks=[pytest.mark.spark35] * (name == "k=2")) for name in CASES]
 )
 def test_both_strategies_give_the_same(name, spark, tmp_path, monkeypatch):
     monkeypatch.setattr(on_cluster, "BATCH_EDGES", 2000)  # several batches, several giants

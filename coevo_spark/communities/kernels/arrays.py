@@ -1,4 +1,4 @@
-"""The types that kernels and their helpers are annotated with. The compiler reads them."""
+"""The types that kernels and their helpers are annotated with. `jit` reads them."""
 
 from typing import Annotated, Any
 

@@ -26,10 +26,10 @@ def scramble(word: int) -> int:
 
 
 def count_ones(word: int) -> int:
-    """The compiler puts the processor's instruction in place of this body."""
+    """`jit` puts the processor's instruction in place of this body."""
     return (word % 2**64).bit_count()
 
 
 def lowest_one(word: int) -> int:
-    """The position of the lowest set bit. The compiler replaces this body too."""
+    """The position of the lowest set bit. `jit` replaces this body too."""
     return (word & -word).bit_length() - 1

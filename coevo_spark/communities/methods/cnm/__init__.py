@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from coevo_spark.communities.graph import Graph, degrees, too_many_edges
 from coevo_spark.communities.grouping import Grouping
-from coevo_spark.communities.kernels import native
+from coevo_spark.communities.kernels import compiled
 from coevo_spark.communities.methods.cnm import merging
 from coevo_spark.communities.methods.method import Method
 
@@ -29,4 +29,4 @@ class CNM(Method):
         return replace(Grouping.from_node_labels(label), modularity_numerator=numerator)
 
     def load_kernels(self) -> None:
-        native.load(merging.merge_greedily)
+        compiled(merging.merge_greedily)

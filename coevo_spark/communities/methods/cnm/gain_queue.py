@@ -42,9 +42,9 @@ def dequeue(queue: GainQueue, item: int) -> None:
 
 def promote(queue: GainQueue, item: int, gain: int, tie: int) -> None:
     """Gives the item this priority if that is higher than its present one."""
-    at = queue.position[item]
-    if _precedes(gain, tie, queue.gain[at], queue.tie[at]):
-        _settle(queue, at, item, gain, tie)
+    position = queue.position[item]
+    if _precedes(gain, tie, queue.gain[position], queue.tie[position]):
+        _settle(queue, position, item, gain, tie)
 
 
 def demote_first(queue: GainQueue, gain: int, tie: int) -> None:
@@ -76,8 +76,8 @@ def _settle(queue: GainQueue, hole: int, item: int, gain: int, tie: int) -> None
     _put(queue, hole, item, gain, tie)
 
 
-def _put(queue: GainQueue, at: int, item: int, gain: int, tie: int) -> None:
-    queue.item[at] = item
-    queue.gain[at] = gain
-    queue.tie[at] = tie
-    queue.position[item] = at
+def _put(queue: GainQueue, position: int, item: int, gain: int, tie: int) -> None:
+    queue.item[position] = item
+    queue.gain[position] = gain
+    queue.tie[position] = tie
+    queue.position[item] = position

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coevo_spark.communities.kernels import native
+from coevo_spark.communities.kernels import compiled
 from coevo_spark.communities.kernels.arrays import NONE, Int32s, Int64s, int32s, int64s
 from coevo_spark.communities.kernels.bits import high_half, low_half, pack, pack_sorted
 from coevo_spark.communities.kernels.union_find import flatten
@@ -91,7 +91,7 @@ def partition(low: Int32s, high: Int32s, node_count: int, total_edges: int) -> t
         best_edge=int32s(most_buckets),
         queue=new_gain_queue(most_buckets),
     )
-    internal_edges = native.run(merge_greedily, state)
+    internal_edges = compiled(merge_greedily)(state)
     return state.parent, internal_edges
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from coevo_spark.communities.graph import Graph
 from coevo_spark.communities.grouping import Grouping
-from coevo_spark.communities.kernels import native
+from coevo_spark.communities.kernels import compiled
 from coevo_spark.communities.methods.cpm import cliques, components, cores, triangles
 from coevo_spark.communities.methods.cpm.budget import face_budget
 from coevo_spark.communities.methods.method import Method
@@ -49,12 +49,12 @@ class CPM(Method):
 
     def load_kernels(self) -> None:
         if self.k == 2:
-            native.load(components.join_ends)
+            compiled(components.join_ends)
         elif self.k == 3:
-            native.load(triangles.unite_triangles)
+            compiled(triangles.unite_triangles)
         else:
-            native.load(cores.peel)
-            native.load(cliques.unite_cliques)
+            compiled(cores.peel)
+            compiled(cliques.unite_cliques)
 
     def why_empty(self, least_size: int) -> str:
         if self.k >= least_size:

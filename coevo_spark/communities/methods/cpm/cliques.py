@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coevo_spark.communities.kernels import native
+from coevo_spark.communities.kernels import compiled
 from coevo_spark.communities.kernels.arrays import NONE, Int32s, Int64s, int32s, int64s
 from coevo_spark.communities.kernels.union_find import find, flatten, unite
 from coevo_spark.communities.methods.cpm.budget import face_budget, step_budget, too_dense
@@ -73,7 +73,7 @@ def clique_communities(low: Int32s, high: Int32s, node_count: int, k: int) -> tu
         held=int32s(most_locals + 1),
         top_set=int32s(1),
     )
-    if native.run(unite_cliques, state) < 0:
+    if compiled(unite_cliques)(state) < 0:
         raise too_dense(len(low), k)
     stored = slice(1, faces.count[0] + 1)
     return faces.parent[stored], graph.original[faces.nodes.reshape(-1, k - 1)[stored]]
@@ -230,8 +230,8 @@ def _is_united_already(sets: Int64s, leaf: int, local: int, words: int) -> bool:
 def _set_of_face(state: CliqueSearch, top: int, node: int, words: int) -> int:
     """Of the face that the node makes with the lowest k − 2 locals in the scratch row."""
     faces = state.faces
-    for at in range(faces.width - 1):
-        faces.wanted[at] = _node(state, top, take_lowest(state.sets, _SCRATCH, words))
+    for index in range(faces.width - 1):
+        faces.wanted[index] = _node(state, top, take_lowest(state.sets, _SCRATCH, words))
     complete_wanted(faces, node)
     return set_of_wanted(faces)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coevo_spark.communities.graph import degrees
-from coevo_spark.communities.kernels import native
+from coevo_spark.communities.kernels import compiled
 from coevo_spark.communities.kernels.arrays import Int32s, int32s
 
 
@@ -40,21 +40,20 @@ def core_order(low: Int32s, high: Int32s, node_count: int, least_degree: int) ->
         place=place,
         first_place=np.append(0, np.bincount(degree)).cumsum(dtype=np.int32),
     )
-    native.run(peel, state)
+    compiled(peel)(state)
     core_numbers = np.maximum.accumulate(degree[order])
     return order[core_numbers >= least_degree][::-1]
 
 
-def peel(state: Peeling) -> int:
+def peel(state: Peeling) -> None:
     for edge in range(state.edge_count):
         _list_neighbour(state, state.low[edge], state.high[edge])
         _list_neighbour(state, state.high[edge], state.low[edge])
     for peeled in range(state.node_count):
         node = state.order[peeled]
-        for at in range(state.start[node], state.start[node + 1]):
-            if state.place[state.neighbours[at]] > peeled:
-                _lower_degree(state, state.neighbours[at], peeled)
-    return 0
+        for entry in range(state.start[node], state.start[node + 1]):
+            if state.place[state.neighbours[entry]] > peeled:
+                _lower_degree(state, state.neighbours[entry], peeled)
 
 
 def _list_neighbour(state: Peeling, node: int, neighbour: int) -> None:

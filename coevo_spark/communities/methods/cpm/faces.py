@@ -56,11 +56,11 @@ def new_faces(graph: Oriented, width: int, capacity: int, steps: int) -> Faces:
 
 def complete_wanted(faces: Faces, node: int) -> None:
     """Adds a node to the first k − 2 of the wanted face, keeping them in order."""
-    at = faces.width - 1
-    while at > 0 and faces.wanted[at - 1] > node:
-        faces.wanted[at] = faces.wanted[at - 1]
-        at -= 1
-    faces.wanted[at] = node
+    index = faces.width - 1
+    while index > 0 and faces.wanted[index - 1] > node:
+        faces.wanted[index] = faces.wanted[index - 1]
+        index -= 1
+    faces.wanted[index] = node
 
 
 def set_of_wanted(faces: Faces) -> int:
@@ -82,8 +82,8 @@ def set_of_wanted(faces: Faces) -> int:
 
 def _look_up_or_store(faces: Faces) -> int:
     code = 0
-    for at in range(faces.width):
-        code = scramble(code << 31 ^ faces.wanted[at])
+    for index in range(faces.width):
+        code = scramble(code << 31 ^ faces.wanted[index])
     slot = code & faces.mask
     faces.steps_left[0] -= _STEPS_PER_LOOK_UP + faces.width
     face = faces.first[slot]
@@ -99,16 +99,16 @@ def _look_up_or_store(faces: Faces) -> int:
     face = faces.count[0]
     faces.following[face] = faces.first[slot]
     faces.first[slot] = face
-    for at in range(faces.width):
-        faces.nodes[face * faces.width + at] = faces.wanted[at]
+    for index in range(faces.width):
+        faces.nodes[face * faces.width + index] = faces.wanted[index]
     return face
 
 
 def _is_wanted(faces: Faces, face: int) -> bool:
-    at = 0
-    while at < faces.width and faces.nodes[face * faces.width + at] == faces.wanted[at]:
-        at += 1
-    return at == faces.width
+    index = 0
+    while index < faces.width and faces.nodes[face * faces.width + index] == faces.wanted[index]:
+        index += 1
+    return index == faces.width
 
 
 def _least_common_neighbour(faces: Faces) -> int:
@@ -116,20 +116,20 @@ def _least_common_neighbour(faces: Faces) -> int:
     graph, others = faces.graph, faces.width - 1
     highest = faces.wanted[others]
     for edge in range(graph.start[highest], graph.start[highest + 1]):
-        at = 0
-        while at < others and _adjacent(graph, graph.lower[edge], faces.wanted[at]):
-            at += 1
-        faces.steps_left[0] -= 4 * (at + 1)
-        if at == others:
+        index = 0
+        while index < others and _adjacent(graph, graph.lower[edge], faces.wanted[index]):
+            index += 1
+        faces.steps_left[0] -= 4 * (index + 1)
+        if index == others:
             return graph.lower[edge]
     return NONE
 
 
 def _adjacent(graph: Oriented, a: int, b: int) -> bool:
     low, high = min(a, b), max(a, b)
-    at, length = graph.start[high], graph.start[high + 1] - graph.start[high]
+    index, length = graph.start[high], graph.start[high + 1] - graph.start[high]
     while length > 1:
         half = length >> 1
-        at += half if graph.lower[at + half] <= low else 0
+        index += half if graph.lower[index + half] <= low else 0
         length -= half
-    return length == 1 and graph.lower[at] == low
+    return length == 1 and graph.lower[index] == low

@@ -12,7 +12,8 @@ import numpy as np
 import pytest
 
 import coevo_spark
-from coevo_spark.communities.kernels import native
+from coevo_spark.communities import kernels
+from coevo_spark.communities.kernels import jit
 from coevo_spark.communities.methods import CNM, CPM
 from coevo_spark.communities.methods.cpm import components
 from coevo_spark.store import user_cache
@@ -23,13 +24,14 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import coevo_spark
-from coevo_spark.communities.methods.cpm.components import components
+from coevo_spark.communities.kernels import compiled
+from coevo_spark.communities.methods.cpm.components import components, join_ends
 
 assert coevo_spark.__file__.startswith(sys.argv[1])
 low, high = np.array([[0, 2], [1, 3]], np.int32)
 with ThreadPoolExecutor(4) as pool:
     [labels] = set(pool.map(lambda _: str(components(low, high, 4)), range(4)))
-print(labels, "compiled" if "numba" in sys.modules else "loaded")
+print(labels, "compiled" if compiled(join_ends).stats.cache_misses else "loaded")
 """
 
 
@@ -52,7 +54,9 @@ def detect(install, cache):
 
 def test_a_zipped_install_compiles_once_and_again_when_a_helper_changes(install, tmp_path):
     def zipped():
-        return Path(shutil.make_archive(str(tmp_path / "wheel"), "zip", install))
+        return Path(shutil.make_archive(str(tmp_path / "wheel"), "zip", install)).rename(
+            tmp_path / "coevo.whl"
+        )
 
     assert detect(zipped(), tmp_path / "cache") == "[0 0 2 2] compiled"
     assert detect(zipped(), tmp_path / "cache") == "[0 0 2 2] loaded"
@@ -68,7 +72,57 @@ def test_no_writable_folder_is_needed(install, tmp_path):
     assert set(tmp_path.rglob("*")) == before
 
 
-def test_damaged_code_is_not_loaded(tmp_path, monkeypatch):
+def test_a_read_only_install_is_cached_in_a_folder_that_was_missing(install, tmp_path):
+    before = set(install.rglob("*"))
+    for path in before:
+        path.chmod(0o555)
+    assert detect(install, tmp_path / "new/cache") == "[0 0 2 2] compiled"
+    assert detect(install, tmp_path / "new/cache") == "[0 0 2 2] loaded"
+    assert set(install.rglob("*")) == before  # root could have written all the same
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("COEVO_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(kernels, "_loaded", {})
+    return tmp_path / "kernels"
+
+
+def is_compiled_anew():
+    kernels._loaded.clear()
+    assert list(CPM(2).detect(graph(["ab", "bc", "xy"])).sizes) == [3, 2]
+    return bool(kernels.compiled(components.join_ends).stats.cache_misses)
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_a_damaged_cache_file_is_replaced(cache, suffix):
+    assert is_compiled_anew()
+    [stored] = cache.glob(f"*.{suffix}")
+    stored.write_bytes(stored.read_bytes()[:-9])
+    assert is_compiled_anew()
+    assert not is_compiled_anew()
+
+
+def test_a_folder_that_refuses_writes_is_still_read(cache, monkeypatch):
+    def refuse(*_):
+        raise PermissionError
+
+    with monkeypatch.context() as read_only:
+        read_only.setattr(os, "replace", refuse)
+        assert is_compiled_anew()
+    assert not list(cache.iterdir())
+    assert is_compiled_anew()
+    monkeypatch.setattr(os, "replace", refuse)
+    assert not is_compiled_anew()
+
+
+def test_another_users_cache_is_not_loaded(cache, monkeypatch):
+    assert is_compiled_anew()
+    monkeypatch.setattr(user_cache, "_is_another_users", lambda _: True)
+    assert is_compiled_anew()
+
+
+def test_damaged_bundled_code_is_not_read(tmp_path, monkeypatch):
     monkeypatch.delenv("COEVO_CACHE_DIR", raising=False)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     user_cache.write("kernel", b"machine code")
@@ -78,18 +132,15 @@ def test_damaged_code_is_not_loaded(tmp_path, monkeypatch):
     assert user_cache.read("kernel") is None
 
 
-def test_the_callers_numba_is_left_alone(tmp_path, monkeypatch):
-    monkeypatch.setenv("COEVO_CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr(native, "_linked", {})
+def test_the_callers_numba_is_left_alone(cache):
     before = dict(vars(numba.config)), dict(os.environ)
     CPM(2).load_kernels()
     assert (dict(vars(numba.config)), dict(os.environ)) == before
     assert list(numba.njit(lambda n: np.arange(n))(2)) == [0, 1]
+    assert numba.njit(cache=True)(is_compiled_anew).stats.cache_path != str(cache)
 
 
-def test_compiling_with_numba_turned_off_names_the_setting(tmp_path, monkeypatch):
-    monkeypatch.setenv("COEVO_CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr(native, "_linked", {})
+def test_compiling_with_numba_turned_off_names_the_setting(cache, monkeypatch):
     monkeypatch.setattr(numba.config, "DISABLE_JIT", True)
     with pytest.raises(coevo_spark.CoevoError, match="NUMBA_DISABLE_JIT"):
         CPM(2).load_kernels()
@@ -97,10 +148,10 @@ def test_compiling_with_numba_turned_off_names_the_setting(tmp_path, monkeypatch
 
 @pytest.mark.parametrize("k", [2, 3, 4])
 def test_load_kernels_loads_all_that_detection_needs(monkeypatch, k):
-    monkeypatch.setattr(native, "_linked", {})
+    monkeypatch.setattr(kernels, "_loaded", {})
     CNM().load_kernels()
     CPM(k).load_kernels()
-    monkeypatch.delattr(native, "_machine_code")
+    monkeypatch.delattr(jit, "load")
     assert all(detect_all(graph(random_edges(1)), [k]))
 
 
@@ -126,6 +177,9 @@ class Checked:
     def __init__(self, array):
         self.view = memoryview(array)
 
+    def __len__(self):
+        return len(self.view)
+
     def __getitem__(self, index):
         assert index >= 0
         return self.view[index]
@@ -145,6 +199,7 @@ def checked(value):
 def test_kernels_stay_inside_their_arrays(monkeypatch, seed):
     """Machine code checks no bounds, so the same functions are run here as plain Python."""
     built = graph(random_edges(seed))
-    compiled = detect_all(built)
-    monkeypatch.setattr(native, "run", lambda kernel, state: kernel(checked(state)))
-    assert detect_all(built) == compiled
+    expected = detect_all(built)
+    monkeypatch.setattr(kernels, "_loaded", {})
+    monkeypatch.setattr(jit, "load", lambda kernel: lambda *values: kernel(*map(checked, values)))
+    assert detect_all(built) == expected
