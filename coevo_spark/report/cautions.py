@@ -9,45 +9,45 @@ _LOW_COVERAGE = 0.25
 _GIANT_SHARE = 0.5
 
 
-def cautions(data: ReportData, of: Row) -> list[str]:
+def cautions(data: ReportData, row: Row) -> list[str]:
     """Sentences about one row of `sets`, to follow its name. A sound set has none."""
-    settings, relation = data.study["communities"], data.relations.get(of["basis"])
-    if of["reason"]:
-        if relation is None:
-            remedy = "Check the groups' file, or lower the first of size_groups"
-        else:
-            remedy = _to_find_more(of, settings, relation)
-            if "graph is empty" in of["reason"]:
-                remedy = (
-                    "Lower min_links" if relation["min_links"] > 1 else "Check detect_at and where"
-                )
-        return [f"is empty, since {of['reason']}. {remedy}."]
+    settings, relation = data.study["communities"], data.relations.get(row["basis"])
+    if row["reason"]:
+        return [f"is empty, since {row['reason']}. {_to_fill(row, settings, relation)}."]
     found = []
-    if of["largest"] > _GIANT_SHARE * of["nodes"]:
+    if row["largest"] > _GIANT_SHARE * row["nodes"]:
         found.append(
-            f"has one community with {number(of['largest'])} of its {number(of['nodes'])} nodes "
-            f"({percent(of['largest'] / of['nodes'])}), which dominates the pooled figures. "
-            f"{_to_split(of, settings, relation)}."
+            f"has one community with {number(row['largest'])} of its {number(row['nodes'])} nodes "
+            f"({percent(row['largest'] / row['nodes'])}), which dominates the pooled figures. "
+            f"{_to_split(row, settings, relation)}."
         )
-    if relation and of["coverage"] < _LOW_COVERAGE:
+    if relation and row["coverage"] < _LOW_COVERAGE:
         found.append(
-            f"covers only {percent(of['coverage'])} of its network's nodes, so its figures speak "
-            f"for those alone. {_to_find_more(of, settings, relation)}."
+            f"covers only {percent(row['coverage'])} of its network's nodes, so its figures speak "
+            f"for those alone. {_to_find_more(row, settings, relation)}."
         )
     return found
 
 
-def _to_split(of: Row, settings: dict[str, Any], relation: Row | None) -> str:
+def _to_fill(row: Row, settings: dict[str, Any], relation: Row | None) -> str:
+    if relation is None:
+        return "Check the groups' file, or lower the first of size_groups"
+    if row["coverage"] is None:  # the detection graph has no nodes
+        return "Lower min_links" if relation["min_links"] > 1 else "Check detect_at and where"
+    return _to_find_more(row, settings, relation)
+
+
+def _to_split(row: Row, settings: dict[str, Any], relation: Row | None) -> str:
     if relation is None:
         return "Leave that group out with where, or split it"
     fewer_links = f"min_links (now {relation['min_links']})"
-    if of["method"] == "cpm":
+    if row["method"] == "cpm":
         return f"Raise k (now {settings['k']}) or {fewer_links}"
     return f"Raise {fewer_links}, or set an earlier detect_at"
 
 
-def _to_find_more(of: Row, settings: dict[str, Any], relation: Row) -> str:
-    is_cpm, least = of["method"] == "cpm", settings["size_groups"][0]
+def _to_find_more(row: Row, settings: dict[str, Any], relation: Row) -> str:
+    is_cpm, least = row["method"] == "cpm", settings["size_groups"][0]
     lowerable = {
         f"k (now {settings['k']})": is_cpm and settings["k"] > 3,
         f"min_links (now {relation['min_links']})": relation["min_links"] > 1,

@@ -6,6 +6,7 @@ The user's names only ever appear as data, never as field names or in expression
 from typing import Any
 
 from coevo_spark.report.data import ReportData
+from coevo_spark.report.input_notes import unobserved
 from coevo_spark.report.palette import FAINT, GREY, INK
 
 Spec = dict[str, Any]
@@ -93,7 +94,7 @@ def dashes(field: str, solid: str, dashed: str) -> Spec:
 def hover(*fields: str, **titled: str) -> list[Spec]:
     """Each is "FIELD", or "FIELD:FORMAT" for a number."""
     tips = []
-    for title, text in ({it.split(":")[0]: it for it in fields} | titled).items():
+    for title, text in ({tip.split(":")[0]: tip for tip in fields} | titled).items():
         field, _, form = text.partition(":")
         kind = {"type": "quantitative", "format": form} if form else {"type": "nominal"}
         tips.append({"field": field, "title": title.replace("_", " ")} | kind)
@@ -112,7 +113,7 @@ def curve(tooltip: list[Spec], dash: Spec | None = None, dot: int = 14, **both: 
 
 def time_x(data: ReportData) -> Spec:
     """For layers on top of the first, which has set the axis up."""
-    return {"field": "at", "type": "temporal" if data.has_dates else "quantitative"}
+    return {"field": "middle", "type": "temporal" if data.has_dates else "quantitative"}
 
 
 def _time_axis(data: ReportData) -> Spec:
@@ -122,8 +123,8 @@ def _time_axis(data: ReportData) -> Spec:
         return steps("start", "period") | {"scale": scale}
     days = (domain[1] - domain[0]) / 86_400_000
     forms = {4: "%-d %b %H:%M", 150: "%-d %b", 2200: "%b %Y"}
-    form = next((it for most, it in forms.items() if days < most), "%Y")
-    years = dict.fromkeys(str(data.periods[at]["start"].year) for at in (0, -1))
+    form = next((pattern for most, pattern in forms.items() if days < most), "%Y")
+    years = dict.fromkeys(str(data.periods[index]["start"].year) for index in (0, -1))
     return {
         "field": "start",
         "type": "temporal",
@@ -158,14 +159,19 @@ def over_time(
         y=y,
         color=by_relation(data, legend),
     )
-    fields = [it for it in data.time_axis[0] if it != "period"]
+    fields = [field for field in data.time_axis[0] if field != "period"]
     times = {"data": {"name": "periods"}, "key": "period", "fields": fields}
     lookup = {"lookup": "period", "from": times}
     return panels([shade, *curves, *(on_top or [])], transform=[lookup], **layout)
 
 
-def shading_note(data: ReportData) -> str:
+def time_axis_note(data: ReportData) -> str:
     """To end the line under a figure over time."""
-    stride, is_shaded = data.selection.stride, not all(it["complete"] for it in data.periods)
-    means = f" Each point is the mean of {stride} periods." if stride > 1 else ""
-    return means + (" Grey bands mark incomplete periods." if is_shaded else "")
+    stride, note = data.selection.stride, ""
+    if stride > 1:
+        note += f" Each point is the mean of {stride} periods."
+    if not all(period["complete"] for period in data.periods):
+        note += " Grey bands mark incomplete periods."
+    if unobserved(data.run.info):
+        note += " A curve breaks off where its log was not observed."
+    return note

@@ -1,4 +1,4 @@
-"""A run's tables as the figures need them: within a selection, in order, and under shown names."""
+"""A run's tables as the figures need them: selected, in order, and under shown names."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -10,10 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.dataset as ds
 
+from coevo_spark.report import input_notes
 from coevo_spark.report.palette import colour_of
 from coevo_spark.report.scan import any_of, totals
-from coevo_spark.report.selection import Selection
-from coevo_spark.report.words import METHODS, shortened, shown_names
+from coevo_spark.report.selection import Pair, Selection, ties_of
+from coevo_spark.report.small_tables import periods_of, rows_of
+from coevo_spark.report.words import method_title, methods_in_order, moment, shortened, shown_names
 from coevo_spark.store.finished import StoredRun
 from coevo_spark.store.schemas import SET, columns
 
@@ -36,42 +38,78 @@ def picked(row: Row, *keys: str) -> Row:
     return {key: row[key] for key in keys}
 
 
+def melted(rows: list[Row], keys: list[str], measures: Iterable[str]) -> list[Row]:
+    """A row with the `keys`, `measure` and `value` for each row and measure."""
+    return [
+        picked(row, *keys) | {"measure": measure, "value": row[measure]}
+        for measure in measures
+        for row in rows
+    ]
+
+
 class ReportData:
+    """Rows have the columns that their folder has, so read a later addition with `row.get`."""
+
     def __init__(self, run: StoredRun, selection: Selection, member_ids: bool = False) -> None:
         self.run, self.selection, self.member_ids = run, selection, member_ids
         self.study = run.info["study"]
         relations = self.study["relations"]
-        reduced = [[name, f"{name}:reduced"] for name in relations]
-        self.names = shown_names([*(it for two in reduced for it in two), *self.study["groups"]])
-        self.relations = {self.names[name]: it for name, it in relations.items()}
-        """Each relation's settings, by its shown name."""
-        self.colours = {name: colour_of(at) for at, name in enumerate(self.relations)}
+        networks = [network for name in relations for network in (name, f"{name}:reduced")]
+        self.names = shown_names([*networks, *self.study["groups"]])
+        """The shown form of each name. All below is keyed by that form."""
+        self.relations = {self.names[name]: settings for name, settings in relations.items()}
+        self.colours = {name: colour_of(index) for index, name in enumerate(self.relations)}
+        self.static = {
+            self.names[name]: shortened(reason, _LONGEST_REASON)
+            for name, reason in input_notes.static(run.info).items()
+        }
+        """For each state without changes, the reason."""
+        self.separate = [self.names[name] for name in input_notes.separate(run.info)]
+        self.ties = self._shown_pairs(selection.ties)
+        self.all_ties = self._shown_pairs(ties_of(relations))
+        self.methods = methods_in_order(row["method"] for row in rows_of(run, "sets"))
         self._ranks = {key: list(self.names) for key in _NAMES}
-        self._ranks |= {"method": list(METHODS), "size_group": selection.size_groups}
+        self._ranks |= {"method": self.methods, "size_group": selection.size_groups}
         self._ranks |= {"kind": ["jump", "drop"], "change": ["start", "end"]}
 
     @cached_property
     def sets(self) -> list[Row]:
         return self.rows("sets")
 
+    @cached_property
+    def all_sets(self) -> list[Row]:
+        """Selected or not."""
+        return self.shown(self.run.read("sets")) if "sets" in self.run.folders else []
+
     def rows(self, name: str, where: ds.Expression | None = None) -> list[Row]:
-        """The rows in selection of a small table."""
+        """The selected rows of a small table."""
         selected = self.selected(name)
         return self.shown(
             self.run.read(name, None, selected if where is None else selected & where)
         )
 
+    def trend_summaries(self, measures: Iterable[str]) -> list[Row]:
+        return self.rows("trend_summary", ds.field("measure").isin(list(measures)))
+
     def curves(
         self, name: str, keys: list[str], values: list[str], where: ds.Expression | None = None
     ) -> list[Row]:
-        """The mean of each value for each key and point of the time axis, numbered `period`."""
-        point = {"period": pc.divide(ds.field("period"), self.selection.stride)}
-        selected = self.selected(name) if where is None else where
-        sums = totals(self.run, name, {it: ds.field(it) for it in keys} | point, values, selected)
-        means = {it: pc.divide(sums[it].cast(pa.float64()), sums[f"{it}_count"]) for it in values}
-        return self.shown(pa.table({it: sums[it] for it in (*keys, "period")} | means))
+        """The mean of each value for each key and point of the time axis, numbered `period`.
+
+        Nulls count in no mean, and a point with nothing else is null.
+        """
+        fields = {key: ds.field(key) for key in keys}
+        fields["period"] = pc.divide(ds.field("period"), self.selection.stride)
+        where = self.selected(name) if where is None else where
+        sums = totals(self.run, name, fields, values, where)
+        means = {
+            value: pc.divide(sums[value].cast(pa.float64()), sums[f"{value}_count"])
+            for value in values
+        }
+        return self.shown(pa.table({key: sums[key] for key in fields} | means))
 
     def selected(self, name: str) -> ds.Expression:
+        """The filter for the rows of a table that are in the selection."""
         selection, present = self.selection, columns(self.run.info["tables"][name])
         allowed: dict[str, list[Any]] = {"basis": selection.bases}
         if name != "communities":
@@ -88,14 +126,17 @@ class ReportData:
     def shown(self, table: pa.Table) -> list[Row]:
         """In the study's order. A row of a community set gets its method as `panel`."""
         keys = {
-            key: pc.index_in(table[key], pa.array(self._ranks[key]))
+            key: pc.index_in(table[key], pa.array(self._ranks[key], pa.string()))
             if key in self._ranks
             else table[key]
             for key in (*_ORDER, *_POSITIONS)
             if key in table.column_names
         }
-        order = pc.sort_indices(pa.table(keys), [(key, "ascending") for key in keys])
-        rows: list[Row] = table.take(order).to_pylist()
+        if keys:
+            table = table.take(
+                pc.sort_indices(pa.table(keys), [(key, "ascending") for key in keys])
+            )
+        rows: list[Row] = table.to_pylist()
         names = [key for key in _NAMES if key in table.column_names]
         for row in rows:
             for key in names:
@@ -103,12 +144,12 @@ class ReportData:
             if row.get("reason"):
                 row["reason"] = shortened(row["reason"], _LONGEST_REASON)
             if "method" in row:
-                row["panel"] = METHODS[row["method"]]
+                row["panel"] = method_title(row["method"])
         return rows
 
     @cached_property
     def periods(self) -> list[Row]:
-        return self.shown(self.run.read("periods"))
+        return periods_of(self.run)
 
     @property
     def has_dates(self) -> bool:
@@ -117,27 +158,27 @@ class ReportData:
     @cached_property
     def time_axis(self) -> list[Row]:
         """For each point of a curve: where it lies, what it is called, whether it is complete."""
-        stride = self.selection.stride
-        spans = (self.periods[at : at + stride] for at in range(0, len(self.periods), stride))
-        return [{"period": at} | _point(span) for at, span in enumerate(spans)]
+        periods, stride = self.periods, self.selection.stride
+        spans = (periods[first : first + stride] for first in range(0, len(periods), stride))
+        return [{"period": index} | _point(span) for index, span in enumerate(spans)]
 
-
-def moment(time: datetime) -> str:
-    return time.isoformat(" ", "minutes").removesuffix(" 00:00")
+    def _shown_pairs(self, pairs: list[Pair]) -> list[Pair]:
+        return [(self.names[a], self.names[b]) for a, b in pairs]
 
 
 def _point(span: list[Row]) -> Row:
     first, last = span[0], span[-1]
     if first["start"] is None:
         start, end = first["period"] - 0.5, last["period"] + 0.5
-        when = " to ".join(dict.fromkeys(str(it["period"]) for it in (first, last)))
+        when = " to ".join(dict.fromkeys(str(row["period"]) for row in (first, last)))
     else:
         # Wall-clock times are drawn as if in UTC, so the reader's own zone cannot shift them.
         start, end = (
-            (it - datetime(1970, 1, 1)) / timedelta(milliseconds=1)
-            for it in (first["start"], last["end"])
+            (time - datetime(1970, 1, 1)) / timedelta(milliseconds=1)
+            for time in (first["start"], last["end"])
         )
         when = f"from {moment(first['start'])} until {moment(last['end'])}"
-    complete = all(it["complete"] for it in span)
+    complete = all(row["complete"] for row in span)
     when += "" if complete else " (incomplete)"
-    return {"start": start, "end": end, "at": (start + end) / 2, "when": when, "complete": complete}
+    middle = (start + end) / 2
+    return {"start": start, "end": end, "middle": middle, "when": when, "complete": complete}

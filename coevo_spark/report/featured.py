@@ -25,14 +25,16 @@ class FeaturedCommunities:
     def __init__(self, data: ReportData) -> None:
         self._data = data
         roles = _roles(data)
-        named = [dict(zip(KEY, it, strict=True)) for it in roles]
+        named = [dict(zip(KEY, key, strict=True)) for key in roles]
         self.where = any_of(
-            picked(rows[0], *SET) | {"community": [it["community"] for it in rows]}
+            picked(rows[0], *SET) | {"community": [row["community"] for row in rows]}
             for rows in grouped(named, *SET).values()
         )
         self._stored = data.run.read("communities", None, self.where).to_pylist()
-        self.labels = {self._shown_key(it): _label(it, roles[key_of(it)]) for it in self._stored}
-        self.sizes = {self._shown_key(it): it["size"] for it in self._stored}
+        self.labels = {
+            self._shown_key(row): _label(row, roles[key_of(row)]) for row in self._stored
+        }
+        self.sizes = {self._shown_key(row): row["size"] for row in self._stored}
 
     def drawn(self) -> tuple[dict[Key, list[str]], dict[Key, list[Row]]]:
         """The members to draw and the links among them, by shown basis, method and number.
@@ -41,16 +43,16 @@ class FeaturedCommunities:
         """
         nodes = self._members()
         members = {
-            self._shown_key(rows[0]): sorted(it["node"] for it in rows)
+            self._shown_key(rows[0]): sorted(row["node"] for row in rows)
             for rows in grouped(nodes, *KEY).values()
         }
-        ids = list({it["node"] for it in nodes})
+        ids = list({row["node"] for row in nodes})
         where = any_of([_numbers(nodes) | {"src": ids, "dst": ids}] if nodes else [])
         keys = [*KEY, "relation", "src", "dst"]
         sums = totals(self._data.run, "internal_links", keys, ["links"], where)
         found = self._data.shown(sums.filter(self.where & (ds.field("links") > 0)))
         links = {
-            key: [it for it in rows if it["src"] in among and it["dst"] in among]
+            key: [link for link in rows if link["src"] in among and link["dst"] in among]
             for key, rows in grouped(found, *KEY).items()
             for among in [set(members.get(key, ()))]
         }
@@ -59,12 +61,12 @@ class FeaturedCommunities:
     def _members(self) -> list[Row]:
         """All of a small community, and those of a large one who are in the most rows of links."""
         run = self._data.run
-        small = any_of(picked(it, *KEY) for it in self._stored if it["size"] <= MOST_DRAWN)
-        large = [picked(it, *KEY) for it in self._stored if it["size"] > MOST_DRAWN]
+        small = any_of(picked(row, *KEY) for row in self._stored if row["size"] <= MOST_DRAWN)
+        large = [picked(row, *KEY) for row in self._stored if row["size"] > MOST_DRAWN]
         nodes: list[Row] = run.read("members", [*KEY, "node"], small).to_pylist()
         if not large:
             return nodes
-        columns = {it: ds.field(it) for it in (*KEY, "src", "dst")} | {"rows": ds.scalar(1)}
+        columns = {key: ds.field(key) for key in (*KEY, "src", "dst")} | {"rows": ds.scalar(1)}
         ends = (
             part.select([*KEY, end, "rows"]).rename_columns([*KEY, "node", "rows"])
             for part in parts(run, "internal_links", columns, any_of([_numbers(large)]))
@@ -82,7 +84,7 @@ def featured_in(data: ReportData) -> FeaturedCommunities:
 
 
 def key_of(row: Row) -> Key:
-    return tuple(row[it] for it in KEY)
+    return tuple(row[key] for key in KEY)
 
 
 def _roles(data: ReportData) -> dict[Key, list[str]]:
@@ -92,10 +94,12 @@ def _roles(data: ReportData) -> dict[Key, list[str]]:
     sets = data.run.read("sets", SET, data.selected("sets")).to_pylist()
     # Communities are numbered by falling size.
     roles: dict[Key, list[str]] = {
-        (it["basis"], it["method"], at): ["among the largest"]
-        for it in sets
-        for at in range(selection.featured)
+        (row["basis"], row["method"], number): ["among the largest"]
+        for row in sets
+        for number in range(selection.featured)
     }
+    if "events" not in data.run.folders:
+        return roles
     scores = totals(data.run, "events", KEY, ["threshold"], data.selected("sets"))
     # Rounded, so that the order of summation cannot break a tie.
     scores = scores.append_column("score", pc.round(scores["threshold"], 6))
@@ -105,7 +109,7 @@ def _roles(data: ReportData) -> dict[Key, list[str]]:
 
 
 def _numbers(communities: list[Row]) -> Row:
-    return {"community": sorted({it["community"] for it in communities})}
+    return {"community": sorted({row["community"] for row in communities})}
 
 
 def _top(table: pa.Table, cases: list[Row], score: str, then: str, count: int) -> list[Row]:

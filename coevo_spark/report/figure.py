@@ -20,33 +20,82 @@ _MOST_COLUMNS = 3
 
 
 class Figure:
-    """It shows itself in a notebook. `spec` is its Vega-Lite specification, free to edit."""
+    """One of the report's figures, as `Result.plot` returns it. It shows itself in a notebook.
+
+    Attributes
+    ----------
+    title, how_to_read : str
+        The heading and the caption.
+    data : pandas.DataFrame
+        The values that are drawn.
+    table : pandas.DataFrame
+        The table under the figure, as text.
+    notes : list of str
+        Verdicts, and the reasons why something is missing.
+    spec : dict
+        The Vega-Lite specification. Changes to it show in what is saved.
+
+    Examples
+    --------
+    >>> figure = result.plot("connectivity", basis="trust")
+    >>> figure.spec["title"]["text"] = "Connectivity in guilds"
+    >>> figure.save("connectivity.pdf")
+    """
 
     def __init__(self, data: ReportData, figure: FigureSpec, choice: Row) -> None:
         rows = matching(figure.rows, choice)
         self.title, self.how_to_read = figure.title, figure.how_to_read
-        self.notes = [it["text"] for it in matching(figure.notes, choice)]
+        self.notes = [note["text"] for note in matching(figure.notes, choice)]
         self.notes = self.notes or ([] if rows else [figure.if_empty])
         self.data = pd.DataFrame(rows)
         if "period" in self.data:
-            self.data["when"] = [data.time_axis[it]["when"] for it in self.data["period"]]
-        cells = [it["cells"] for it in matching(figure.lines, choice)]
+            self.data["when"] = [data.time_axis[point]["when"] for point in self.data["period"]]
+        cells = [line["cells"] for line in matching(figure.lines, choice)]
         self.table = pd.DataFrame(cells, columns=figure.header)
 
-        chosen = " · ".join(PAGE_WIDE.get(it, "") + figure.label(it, choice) for it in choice)
-        subtitle = [line for it in (chosen, *self.notes) for line in textwrap.wrap(it, 115)]
+        chosen = " · ".join(
+            PAGE_WIDE.get(control, "") + figure.label(control, choice) for control in choice
+        )
+        subtitle = [line for text in (chosen, *self.notes) for line in textwrap.wrap(text, 115)]
         blank = {"data": {"values": []}, "mark": "point", "height": 1, "width": 400}
-        self.spec: dict[str, Any] = (_laid_out(figure.spec, rows, choice) if rows else blank) | {
+        self.spec: dict[str, Any] = (_laid_out(figure.chart, rows, choice) if rows else blank) | {
             "title": {"text": self.title, "subtitle": subtitle},
             "datasets": {"rows": rows, "periods": data.time_axis},
             "config": json.loads(json.dumps(THEME)),
         }
 
     def to_svg(self) -> str:
+        """Draw the figure as SVG.
+
+        Returns
+        -------
+        str
+            The text of an SVG document.
+
+        Examples
+        --------
+        >>> result.plot("sizes").to_svg()[:4]
+        '<svg'
+        """
         return self._as("svg").decode()
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the figure as its name says: .svg, .pdf, .png, or .json for Vega-Lite."""
+        """Write the figure to a file. This needs no browser and no network.
+
+        Parameters
+        ----------
+        path
+            Its ending sets the format: .svg, .pdf, .png, or .json for Vega-Lite.
+
+        Raises
+        ------
+        CoevoError
+            If the name has another ending.
+
+        Examples
+        --------
+        >>> result.plot("sizes").save("sizes.png")
+        """
         file = Location.of(path)
         form = file.name.rpartition(".")[2].lower()
         if form not in _FORMATS:
@@ -75,7 +124,7 @@ class Figure:
 
 def _laid_out(spec: dict[str, Any], rows: list[Row], choice: Row) -> dict[str, Any]:
     spec = json.loads(json.dumps(spec))
-    spec["columns"] = min(_MOST_COLUMNS, len({it["panel"] for it in rows}))
+    spec["columns"] = min(_MOST_COLUMNS, len({row["panel"] for row in rows}))
     if spec["usermeta"].get("square"):
         spec["spec"]["width"] = spec["spec"]["height"]
     for parameter in spec.get("params", []):

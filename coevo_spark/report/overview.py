@@ -1,18 +1,20 @@
-"""What the page and a notebook both open with: answers, cautions, and the accounts."""
+"""What the page and a notebook both open with: answers, cautions, row counts and sets."""
 
 from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from coevo_spark.report.answers import LEFT_OUT, answers
+from coevo_spark.report.answers import answers
 from coevo_spark.report.cautions import cautions
 from coevo_spark.report.data import ReportData
+from coevo_spark.report.row_counts import LEFT_OUT, count_keys
 from coevo_spark.report.selection import Selection
 from coevo_spark.report.words import number, percent, set_name
 from coevo_spark.store.finished import StoredRun
 
 _MOST_LISTED = 120
+_SET_COLUMNS = ("communities", "nodes", "coverage", "largest", "modularity")
 
 
 @cache
@@ -29,36 +31,27 @@ def templates() -> Environment:
 
 
 def overview(data: ReportData) -> dict[str, Any]:
-    info = data.run.info
-    every = data.shown(data.run.read("sets"))
-    sets = every[:_MOST_LISTED]
+    info, sets = data.run.info, data.all_sets[:_MOST_LISTED]
+    sources = [*info["rows"].items(), *info.get("group_rows", {}).items()][:_MOST_LISTED]
+    keys = count_keys(info["rows"].values())
     return {
         "answers": answers(data),
         "colours": data.colours,
-        "cautions": [(set_name(it), text) for it in sets for text in cautions(data, it)],
-        "accounts_header": ["Rows", "read", *LEFT_OUT.values(), "kept"],
-        "accounts": [
-            [data.names[name], *(number(it.get(key)) for key in ("read", *LEFT_OUT, "kept"))]
-            for name, it in [*info["rows"].items(), *info["group_rows"].items()][:_MOST_LISTED]
+        "cautions": [(set_name(row), text) for row in sets for text in cautions(data, row)],
+        "row_counts_header": ["Rows", *(LEFT_OUT.get(key, key) for key in keys)],
+        "row_counts": [
+            [data.names[name], *(number(counts.get(key)) for key in keys)]
+            for name, counts in sources
         ],
-        "sets_header": [
-            "Community set",
-            "communities",
-            "nodes",
-            "coverage",
-            "largest",
-            "modularity",
-        ],
+        "sets_header": ["Community set", *_SET_COLUMNS],
         "sets": [
             [
-                set_name(it),
-                *(number(it[key]) for key in ("communities", "nodes")),
-                percent(it["coverage"]),
-                *(number(it[key]) for key in ("largest", "modularity")),
+                set_name(row),
+                *((percent if key == "coverage" else number)(row.get(key)) for key in _SET_COLUMNS),
             ]
-            for it in sets
+            for row in sets
         ],
-        "unlisted_sets": len(every) - len(sets),
+        "unlisted_sets": len(data.all_sets) - len(sets),
     }
 
 

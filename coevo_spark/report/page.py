@@ -3,8 +3,8 @@
 from coevo_spark.engine.threads import in_parallel
 from coevo_spark.errors import CoevoError
 from coevo_spark.report.data import ReportData
-from coevo_spark.report.figure_spec import CONTROLS, label
-from coevo_spark.report.figures import FIGURES, SECTIONS
+from coevo_spark.report.figure_spec import FigureSpec, control_title, page_wide_label
+from coevo_spark.report.figures import figures_of
 from coevo_spark.report.library import vega_script
 from coevo_spark.report.overview import overview, templates
 from coevo_spark.report.payload import page_wide_options, payload
@@ -47,20 +47,20 @@ def _fitted(run: StoredRun, member_ids: bool) -> str:
 
 
 def _page(data: ReportData, whole: Selection) -> str:
-    figures = {name: draw(data) for name, draw in FIGURES.items()}
+    sections: dict[str, dict[str, FigureSpec]] = {}
+    for figure in figures_of(data.run):
+        sections.setdefault(figure.heading, {})[figure.name] = figure.build(data)
+    figures = {name: spec for section in sections.values() for name, spec in section.items()}
     return (
         templates()
         .get_template("page.html")
         .render(
             overview(data),
             title=listed(data.relations),
-            sections={
-                title: {it.__name__: figures[it.__name__] for it in section}
-                for title, section in SECTIONS.items()
-            },
+            sections=sections,
             controls=page_wide_options(data),
-            titles=CONTROLS,
-            label=label,
+            control_title=control_title,
+            label=page_wide_label,
             left_out=data.selection.left_out_of(whole),
             member_ids=data.member_ids,
             study=data.study,

@@ -11,7 +11,9 @@ _RELATIONS = (
 
 def colour_of(relation: int) -> str:
     """Past the set's end its colours come again, first paler and then darker."""
-    turn, at = divmod(relation, len(_RELATIONS))
-    channels = bytes.fromhex(_RELATIONS[at][1:])
+    turn, index = divmod(relation, len(_RELATIONS))
+    channels = bytes.fromhex(_RELATIONS[index][1:])
     towards = (channels, b"\xff" * 3, b"\x00" * 3)[turn % 3]
-    return "#" + bytes((own + it) // 2 for own, it in zip(channels, towards, strict=True)).hex()
+    return (
+        "#" + bytes((own + other) // 2 for own, other in zip(channels, towards, strict=True)).hex()
+    )

@@ -4,7 +4,7 @@ from typing import Any
 
 from coevo_spark.report.charts import THEME
 from coevo_spark.report.data import ReportData, Row
-from coevo_spark.report.figure_spec import CONTROLS, PAGE_WIDE, FigureSpec, usual_threshold
+from coevo_spark.report.figure_spec import PAGE_WIDE, FigureSpec, control_title, usual_threshold
 
 # Controls are compared for equality, so these keep all their digits.
 _EXACT = ("threshold", "passed", "lambda")
@@ -14,16 +14,20 @@ def payload(data: ReportData, figures: dict[str, FigureSpec]) -> dict[str, Any]:
     return {
         "theme": THEME,
         "periods": data.time_axis,
-        "titles": CONTROLS,
+        "titles": {
+            control: control_title(control)
+            for figure in figures.values()
+            for control in figure.controls
+        },
         "pageWide": PAGE_WIDE,
-        "figures": {name: _figure(it) for name, it in figures.items()},
+        "figures": {name: _figure(figure) for name, figure in figures.items()},
     }
 
 
 def page_wide_options(data: ReportData) -> dict[str, tuple[list[Any], Any]]:
     """The values of each control at the top of the page, and the one that it starts with."""
     selection = data.selection
-    bases = [data.names[it] for it in selection.bases]
+    bases = [data.names[name] for name in selection.bases]
     if not bases:
         return {}
     return {
@@ -34,15 +38,15 @@ def page_wide_options(data: ReportData) -> dict[str, tuple[list[Any], Any]]:
 
 
 def _figure(figure: FigureSpec) -> dict[str, Any]:
-    own = [it for it in figure.controls if it not in PAGE_WIDE]
+    own = [control for control in figure.controls if control not in PAGE_WIDE]
     choices = [
-        choice | {f"{it}_label": figure.label(it, choice) for it in own}
+        choice | {f"{control}_label": figure.label(control, choice) for control in own}
         for choice in figure.choices()
-        if own and all(choice[it] is not None for it in own)
+        if own and all(choice[control] is not None for control in own)
     ]
     tables = {"rows": figure.rows, "lines": figure.lines, "notes": figure.notes}
     packed = {name: _packed(rows) for name, rows in (tables | {"choices": choices}).items()}
-    return {"controls": figure.controls, "spec": figure.spec} | packed
+    return {"controls": figure.controls, "spec": figure.chart} | packed
 
 
 def _packed(rows: list[Row]) -> dict[str, Any]:
@@ -50,9 +54,9 @@ def _packed(rows: list[Row]) -> dict[str, Any]:
     columns: dict[str, Any] = {}
     for key in dict.fromkeys(key for row in rows for key in row):
         values = [row.get(key) for row in rows]
-        if isinstance(next((it for it in values if it is not None), None), str):
-            codes = {text: at for at, text in enumerate(dict.fromkeys(values))}
-            columns[key] = {"texts": list(codes), "values": [codes[it] for it in values]}
+        if isinstance(next((value for value in values if value is not None), None), str):
+            codes = {text: code for code, text in enumerate(dict.fromkeys(values))}
+            columns[key] = {"texts": list(codes), "values": [codes[value] for value in values]}
         else:
             columns[key] = {"values": values if key in _EXACT else list(map(_short, values))}
     return {"count": len(rows), "columns": columns}

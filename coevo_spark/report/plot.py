@@ -5,20 +5,23 @@ from typing import Any
 
 from coevo_spark.errors import CoevoError, examples
 from coevo_spark.report.data import ReportData, Row
+from coevo_spark.report.declarations import Declaration
 from coevo_spark.report.figure import Figure
-from coevo_spark.report.figure_spec import matching, usual_threshold
-from coevo_spark.report.figures import FIGURES
+from coevo_spark.report.figure_spec import FigureSpec, matching, usual_threshold
+from coevo_spark.report.figures import all_figures, figure_names
 from coevo_spark.report.selection import Pair, Selection
+from coevo_spark.report.small_tables import rows_of
+from coevo_spark.report.words import listed, methods_in_order
 from coevo_spark.store.finished import StoredRun
 
 
 def plot(run: StoredRun, name: str, member_ids: bool, wanted: Row) -> Figure:
-    _require(name, list(FIGURES), "figure")
+    declaration = _declaration(run, name)
     selection = _narrowed(run, Selection.whole(run), wanted)
     data = ReportData(run, selection, member_ids)
-    figure = FIGURES[name](data)
+    figure = declaration.build(data)
     for option in wanted:
-        offered = ["pair" if it == "tie" else it for it in figure.controls]
+        offered = ["pair" if control == "tie" else control for control in figure.controls]
         _require(option, offered, f"option of {name}")
 
     threshold = wanted.get("threshold", usual_threshold(selection.thresholds))
@@ -29,11 +32,11 @@ def plot(run: StoredRun, name: str, member_ids: bool, wanted: Row) -> Figure:
         ),
         "threshold": _require(threshold, selection.thresholds, "threshold"),
     }
-    choice = {it: settled[it] for it in figure.controls if it in settled}
+    choice = {control: settled[control] for control in figure.controls if control in settled}
     choices = figure.choices()
-    for control in (it for it in figure.controls if it not in settled):
-        values = (it[control] for it in matching(choices, choice))
-        options = [it for it in dict.fromkeys(values) if it is not None]
+    for control in (control for control in figure.controls if control not in settled):
+        values = (setting[control] for setting in matching(choices, choice))
+        options = [value for value in dict.fromkeys(values) if value is not None]
         # The selection holds only the pair that was asked for.
         if control in wanted and control != "pair":
             choice[control] = _require(wanted[control], options, control)
@@ -42,13 +45,24 @@ def plot(run: StoredRun, name: str, member_ids: bool, wanted: Row) -> Figure:
     return Figure(data, figure, choice)
 
 
+def _declaration(run: StoredRun, name: str) -> Declaration[FigureSpec]:
+    figures = all_figures()
+    if name in figures and (missing := figures[name].missing_tables(run)):
+        raise CoevoError(
+            f"The figure {name} cannot be drawn: the run did not write the "
+            f"{'tables' if missing[1:] else 'table'} {listed(missing)}. result.plots lists the "
+            "figures that it has."
+        )
+    return figures[_require(name, figure_names(run), "figure")]
+
+
 def _narrowed(run: StoredRun, whole: Selection, wanted: Row) -> Selection:
     """One basis and one pair are read, and no curve is thinned."""
 
     def pair_in(options: list[Pair]) -> list[Pair]:
         if "pair" not in wanted:
             return options[:1]
-        return [it for it in options if set(it) == set(wanted["pair"])]
+        return [pair for pair in options if set(pair) == set(wanted["pair"])]
 
     if "pair" in wanted and not pair_in(whole.pairs):
         _require(wanted["pair"], whole.pairs, "pair")
@@ -63,9 +77,10 @@ def _narrowed(run: StoredRun, whole: Selection, wanted: Row) -> Selection:
 
 
 def _community(run: StoredRun, bases: list[str], wanted: Row) -> tuple[str, int]:
-    sets = run.read("sets").to_pylist()
-    counts = {it["method"]: it["communities"] for it in sets if it["basis"] in bases}
-    method = _require(wanted.get("method", min(counts, default="cnm")), sorted(counts), "method")
+    sets = rows_of(run, "sets")
+    counts = {row["method"]: row["communities"] for row in sets if row["basis"] in bases}
+    methods = methods_in_order(counts)
+    method = _require(wanted.get("method", next(iter(methods), None)), methods, "method")
     if wanted["community"] not in range(counts[method]):
         raise CoevoError(
             f"There is no community {wanted['community']!r}: this set has {counts[method]:,}, "

@@ -13,6 +13,7 @@ from coevo_spark.store.parquet import data_files
 from coevo_spark.store.schemas import arrow_schema
 
 _ROWS_AT_A_TIME = 500_000
+_NO_VALUE = pa.scalar(None, pa.float64())
 
 
 def any_of(cases: Iterable[Mapping[str, Any]]) -> ds.Expression:
@@ -34,12 +35,16 @@ def totals(
     values: list[str],
     where: ds.Expression,
 ) -> pa.Table:
-    """For each key: `rows`, and for each value NAME its sum NAME and its count `NAME_count`."""
-    columns = {it: ds.field(it) for it in keys} if isinstance(keys, list) else dict(keys)
+    """For each key: `rows`, and for each value NAME its sum NAME and its count `NAME_count`.
+
+    A value that the folder's table has no column for is null throughout.
+    """
+    columns = {key: ds.field(key) for key in keys} if isinstance(keys, list) else dict(keys)
     columns["rows"] = ds.scalar(1)
+    stored = arrow_schema(run.info["tables"][name]).names
     for value in values:
-        columns[value] = ds.field(value)
-        columns[f"{value}_count"] = ds.field(value).is_valid().cast(pa.int64())
+        columns[value] = ds.field(value) if value in stored else ds.scalar(_NO_VALUE)
+        columns[f"{value}_count"] = columns[value].is_valid().cast(pa.int64())
     return summed(parts(run, name, columns, where), list(keys))
 
 
@@ -47,10 +52,12 @@ def summed(tables: Iterable[pa.Table], keys: list[str]) -> pa.Table:
     """The sums of all other columns, by key."""
     total: list[pa.Table] = []
     for table in tables:
-        sums = [it for it in table.column_names if it not in keys]
+        sums = [name for name in table.column_names if name not in keys]
         grouped = pa.concat_tables([*total, table]).group_by(keys, use_threads=False)
-        found = grouped.aggregate([(it, "sum") for it in sums])
-        total = [found.select([*keys, *(f"{it}_sum" for it in sums)]).rename_columns(keys + sums)]
+        found = grouped.aggregate([(name, "sum") for name in sums])
+        total = [
+            found.select([*keys, *(f"{name}_sum" for name in sums)]).rename_columns(keys + sums)
+        ]
     return total[0]
 
 

@@ -1,10 +1,16 @@
 """The part of a run that is drawn, and how a large run is thinned to fit a page."""
 
 import math
-from collections.abc import Iterator, Sized
+from collections.abc import Iterator, Mapping, Sized
 from dataclasses import dataclass, replace
 from itertools import combinations, product
+from typing import Any
 
+import pyarrow.dataset as ds
+
+from coevo_spark.report.input_notes import separate, static
+from coevo_spark.report.scan import totals
+from coevo_spark.report.small_tables import rows_of
 from coevo_spark.report.words import listed
 from coevo_spark.store.finished import StoredRun
 
@@ -23,7 +29,7 @@ class Selection:
     size_groups: list[str]
     thresholds: list[float]
     pairs: list[Pair]
-    """Pairs of relations, in the study's order."""
+    """Pairs of relations in the study's order, but last those that cannot have a leader."""
     ties: list[Pair]
     """Pairs of an activity and a state."""
     periods: int
@@ -37,24 +43,22 @@ class Selection:
 
     @classmethod
     def whole(cls, run: StoredRun) -> "Selection":
-        study = run.info["study"]
-        kinds = {name: relation["kind"] for name, relation in study["relations"].items()}
-        sets = run.read("sets").to_pylist()
-        every, filled = {it["basis"] for it in sets}, {it["basis"] for it in sets if it["nodes"]}
-        bases = [name for name in (*kinds, *study["groups"]) if name in every]
-        groups = set(run.read("sizes")["size_group"].to_pylist())
+        study, sets = run.info["study"], rows_of(run, "sets")
+        relations = study["relations"]
+        every = {row["basis"] for row in sets}
+        filled = {row["basis"] for row in sets if row["nodes"]}
+        bases = [name for name in (*relations, *study["groups"]) if name in every]
+        without_order = {*static(run.info), *separate(run.info)}
         return cls(
-            relations=list(kinds),
+            relations=list(relations),
             bases=sorted(bases, key=lambda name: name not in filled),
-            size_groups=["all", *sorted(groups, key=lambda it: int(it.strip("+").split("-")[0]))],
-            thresholds=[float(it) for it in study["events"]["thresholds"]],
-            pairs=list(combinations(kinds, 2)),
-            ties=[
-                (a, b)
-                for a, b in product(kinds, kinds)
-                if (kinds[a], kinds[b]) == ("activity", "state")
-            ],
-            periods=run.read("periods", ["period"]).num_rows,
+            size_groups=["all", *_size_groups(run)],
+            thresholds=[float(value) for value in study["events"]["thresholds"]],
+            pairs=sorted(
+                combinations(relations, 2), key=lambda pair: bool(without_order & {*pair})
+            ),
+            ties=ties_of(relations),
+            periods=len(rows_of(run, "periods")),
             lags=2 * study["lead_lag"]["max_lag"] + 1,
         )
 
@@ -89,19 +93,20 @@ class Selection:
 
     def _thinner_and_thinner(self) -> Iterator["Selection"]:
         """Detail goes first, and whole community sets last."""
-        selection = replace(self, pairs=self.pairs[:_MOST_PAIRS], ties=self.ties[:_MOST_PAIRS])
+        thinned = replace(self, pairs=self.pairs[:_MOST_PAIRS], ties=self.ties[:_MOST_PAIRS])
         for points in (_MOST_POINTS, 200, 120):
-            yield (selection := replace(selection, stride=math.ceil(self.periods / points)))
-        yield (selection := replace(selection, featured=1))
+            yield (thinned := replace(thinned, stride=self._stride_for(points)))
+        yield (thinned := replace(thinned, featured=1))
         spread = self.thresholds[:: math.ceil(len(self.thresholds) / 5)]
-        yield (selection := replace(selection, thresholds=spread))
-        yield (selection := replace(selection, stride=math.ceil(self.periods / 60)))
-        yield (
-            selection := replace(selection, pairs=selection.pairs[:15], ties=selection.ties[:10])
-        )
-        yield (selection := replace(selection, size_groups=["all"]))
+        yield (thinned := replace(thinned, thresholds=spread))
+        yield (thinned := replace(thinned, stride=self._stride_for(60)))
+        yield (thinned := replace(thinned, pairs=thinned.pairs[:15], ties=thinned.ties[:10]))
+        yield (thinned := replace(thinned, size_groups=["all"]))
         for count in range(len(self.bases) - 1, 0, -1):
-            yield (selection := replace(selection, bases=self.bases[:count]))
+            yield (thinned := replace(thinned, bases=self.bases[:count]))
+
+    def _stride_for(self, points: int) -> int:
+        return max(1, math.ceil(self.periods / points))
 
     def _rows(self) -> int:
         """An estimate, with two methods for each basis."""
@@ -112,3 +117,20 @@ class Selection:
         of_set = curves + events + len(self.pairs) * (self.lags + 20)
         of_set += 2 * self.featured * one_community
         return 2 * len(self.bases) * of_set + 2 * relations * points
+
+
+def ties_of(relations: Mapping[str, Mapping[str, Any]]) -> list[Pair]:
+    """Each activity with each state, from the relations' settings."""
+    return [
+        (a, b)
+        for a, b in product(relations, relations)
+        if (relations[a]["kind"], relations[b]["kind"]) == ("activity", "state")
+    ]
+
+
+def _size_groups(run: StoredRun) -> list[str]:
+    """Those that hold a community, from small to large."""
+    if "communities" not in run.folders:
+        return []
+    sizes = totals(run, "communities", ["size", "size_group"], [], ds.scalar(True))
+    return list(dict.fromkeys(sizes.sort_by("size")["size_group"].to_pylist()))

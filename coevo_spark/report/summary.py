@@ -5,44 +5,70 @@ from collections.abc import Sequence
 from typing import Any
 
 from coevo_spark.analyses.lead_lag.verdict import verdict
-from coevo_spark.report.words import printable
+from coevo_spark.report.input_notes import input_notes
+from coevo_spark.report.row_counts import count_keys, sharing_sentences
+from coevo_spark.report.small_tables import periods_of, rows_of
+from coevo_spark.report.words import method_title, moment, printable
 from coevo_spark.store.finished import REPORT_FILE, StoredRun
 from coevo_spark.store.locations import Location
+from coevo_spark.timeline.length import PeriodLength
 
 _WIDTH = 100
+_SET_FORMATS = {
+    "communities": ",",
+    "nodes": ",",
+    "coverage": ".0%",
+    "largest": ",",
+    "modularity": ".3f",
+}
 
 
 def summarise(run: StoredRun, folder: Location) -> str:
-    periods = run.read("periods").to_pylist()
+    info, periods = run.info, periods_of(run)
+    names = {name: name for name in (*info["rows"], *info["study"]["groups"])}
+    notes = [*sharing_sentences(info, names), *input_notes(info, periods, names)] if periods else []
     place = f"Results: {folder}"
     if (folder / REPORT_FILE).is_file():
         place += f"\nReport:  {folder / REPORT_FILE}"
+    summaries = rows_of(run, "trend_summary")
     parts = (
-        rows_table(run.info["rows"]),
-        periods_line(periods, run.info["study"]["period"]),
-        sets_table(run.read("sets").to_pylist()),
-        _means_table(run, "Mean connectivity", "connectivity", ".3g"),
-        _means_table(run, "Overlap, undirected", "undirected_pooled", ".0%"),
-        _verdicts(run),
+        rows_table(info["rows"]),
+        periods_line(periods, info["study"]["period"]) if periods else "",
+        _section("About the input", notes),
+        sets_table(rows_of(run, "sets")),
+        _means_table(summaries, "Mean connectivity", "connectivity", ".3g"),
+        _means_table(summaries, "Overlap, undirected", "undirected_pooled", ".0%"),
+        _section("Does one relation lead another?", _verdicts(run)),
         place,
     )
     return "\n\n".join(filter(None, parts))
 
 
 def rows_table(rows: dict[str, dict[str, int]], title: str = "Rows") -> str:
-    keys = list(next(iter(rows.values())))
+    keys = count_keys(rows.values())
     header = [title, *(key.replace("self_", "self-").replace("_", " ") for key in keys)]
-    return aligned(header, [[name, *(f"{it[key]:,}" for key in keys)] for name, it in rows.items()])
+    lines = [[name, *(f"{counts.get(key, 0):,}" for key in keys)] for name, counts in rows.items()]
+    return aligned(header, lines)
 
 
 def periods_line(periods: list[dict[str, Any]], length: str) -> str:
-    line = (
-        f"Periods: {len(periods):,} of {length}, {sum(it['complete'] for it in periods):,} complete"
-    )
+    complete = sum(period["complete"] for period in periods)
+    line = f"Periods: {len(periods):,} of {PeriodLength.parse(length)}, {complete:,} complete"
     if periods[0]["start"] is None:
         return f"{line}, counted from the study's beginning"
-    start, end = (it.isoformat(" ", "minutes") for it in (periods[0]["start"], periods[-1]["end"]))
-    return f"{line}, from {start} to {end}".replace(" 00:00", "")
+    return f"{line}, from {moment(periods[0]['start'])} to {moment(periods[-1]['end'])}"
+
+
+def sets_table(sets: list[dict[str, Any]]) -> str:
+    if not sets:
+        return ""
+    lines = [
+        [_set_name(row), *(_number(row.get(key), form) for key, form in _SET_FORMATS.items())]
+        for row in sets
+    ]
+    table = aligned(["Communities", "count", *list(_SET_FORMATS)[1:]], lines)
+    empty = [f"{_set_name(row)} is empty: {row['reason']}." for row in sets if row["reason"]]
+    return "\n".join([table, *map(paragraph, empty)])
 
 
 def aligned(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
@@ -59,52 +85,36 @@ def paragraph(text: str) -> str:
     return textwrap.fill(printable(text), _WIDTH, initial_indent="  ", subsequent_indent="    ")
 
 
+def _section(title: str, texts: list[str]) -> str:
+    return "\n".join([title, *map(paragraph, texts)]) if texts else ""
+
+
 def _set_name(row: dict[str, Any]) -> str:
-    return f"{row['basis']}, {row['method'].upper() if row['method'] != 'given' else 'given'}"
+    return f"{row['basis']}, {method_title(row['method'])}"
 
 
 def _number(value: float | None, form: str) -> str:
     return "-" if value is None else format(value, form)
 
 
-def sets_table(sets: list[dict[str, Any]]) -> str:
-    forms = {
-        "communities": ",",
-        "nodes": ",",
-        "coverage": ".0%",
-        "largest": ",",
-        "modularity": ".3f",
-    }
-    rows = [
-        [_set_name(it), *(_number(it[key], form) for key, form in forms.items())] for it in sets
-    ]
-    empty = [paragraph(f"{_set_name(it)} is empty: {it['reason']}.") for it in sets if it["reason"]]
-    return (
-        "\n".join([aligned(["Communities", "count", *list(forms)[1:]], rows), *empty])
-        if sets
-        else ""
-    )
-
-
-def _means_table(run: StoredRun, title: str, measure: str, form: str) -> str:
+def _means_table(summaries: list[dict[str, Any]], title: str, measure: str, form: str) -> str:
     """For each set, a curve's mean over the complete periods and all communities."""
     means: dict[str, dict[str, float | None]] = {}
-    for row in run.read("trend_summary").to_pylist():
+    for row in summaries:
         if row["size_group"] == "all" and row["measure"] == measure:
             curve = " on ".join(filter(None, (row["relation"], row["state"])))
             means.setdefault(_set_name(row), {})[printable(curve)] = row["mean"]
     curves = sorted({curve for of_set in means.values() for curve in of_set})
-    rows = [
-        [name, *(_number(means[name].get(it), form) for it in curves)] for name in sorted(means)
+    lines = [
+        [name, *(_number(means[name].get(curve), form) for curve in curves)]
+        for name in sorted(means)
     ]
-    return aligned([title, *curves], rows) if rows else ""
+    return aligned([title, *curves], lines) if lines else ""
 
 
-def _verdicts(run: StoredRun) -> str:
+def _verdicts(run: StoredRun) -> list[str]:
     sets_by_verdict: dict[str, list[str]] = {}
-    for row in run.read("lead_lag").to_pylist():
-        sets_by_verdict.setdefault(verdict(row, run.info["study"]["period"]), []).append(
-            _set_name(row)
-        )
-    lines = [paragraph(f"{'; '.join(names)}: {text}") for text, names in sets_by_verdict.items()]
-    return "\n".join(["Does one relation lead another?", *lines]) if lines else ""
+    for row in rows_of(run, "lead_lag"):
+        text = verdict(row, run.info["study"]["period"])
+        sets_by_verdict.setdefault(text, []).append(_set_name(row))
+    return [f"{'; '.join(names)}: {text}" for text, names in sets_by_verdict.items()]

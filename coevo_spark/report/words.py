@@ -3,10 +3,13 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from typing import Any
 
+from coevo_spark.communities.methods import METHODS
+
 MISSING = "–"
-METHODS = {"cnm": "CNM", "cpm": "CPM", "given": "given"}
+NO_ANSWER = "no answer"
 _LONGEST_NAME = 40
 # Vega fails on a value that names a member of every JavaScript object.
 _RESERVED = re.compile(
@@ -35,8 +38,30 @@ def shown_names(names: Iterable[str]) -> dict[str, str]:
     return shown
 
 
+def method_title(method: str) -> str:
+    """Given groups, and a method of another version, go by their stored name."""
+    return METHODS[method].title if method in METHODS else shortened(method)
+
+
+def methods_in_order(methods: Iterable[str]) -> list[str]:
+    present = set(methods)
+    return [method for method in METHODS if method in present] + sorted(present - set(METHODS))
+
+
 def set_name(row: Mapping[str, Any]) -> str:
-    return f"{row['basis']} ({METHODS[row['method']]})"
+    return f"{row['basis']} ({method_title(row['method'])})"
+
+
+def pair_name(a: str, b: str) -> str:
+    return f"{a} and {b}"
+
+
+def tie_name(activity: str, state: str) -> str:
+    return f"{activity} on {state}"
+
+
+def moment(time: datetime) -> str:
+    return time.isoformat(" ", "minutes").removesuffix(" 00:00")
 
 
 def number(value: float | None) -> str:

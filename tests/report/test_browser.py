@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from coevo_spark.report.figures import FIGURES
+from coevo_spark.report.figures import all_figures
 from tests.report.worlds import HOSTILE, HOSTILE_LABEL
 
+FIGURES = list(all_figures())
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
@@ -31,7 +32,7 @@ def visit(browser):
         address = Path(result.folder.path, "report.html").as_uri()
         page.on("console", lambda message: trouble.append(message.text))
         page.on("pageerror", lambda error: trouble.append(str(error)))
-        page.on("request", lambda it: it.url == address or trouble.append(it.url))
+        page.on("request", lambda request: request.url == address or trouble.append(request.url))
         page.set_viewport_size({"width": width, "height": 900})
         page.goto(address)
         return settled(page)
@@ -57,8 +58,8 @@ def cells(page, name):
 
 def charts(page):
     """What each figure's marks say to a screen reader."""
-    labels = "marks => marks.map(it => it.ariaLabel)"
-    return {it: page.eval_on_selector_all(f"#{it} .role-mark > *", labels) for it in FIGURES}
+    labels = "marks => marks.map(mark => mark.ariaLabel)"
+    return {name: page.eval_on_selector_all(f"#{name} .role-mark > *", labels) for name in FIGURES}
 
 
 def test_each_control_redraws_its_figures_and_no_others(visit, demo):
@@ -76,7 +77,7 @@ def test_each_control_redraws_its_figures_and_no_others(visit, demo):
     ]:
         choose(page, where, control, label=text)
         after = charts(page)
-        assert {it for it in FIGURES if after[it] != before[it]} == expected, control
+        assert {name for name in FIGURES if after[name] != before[name]} == expected, control
         before = after
     same = demo.plot("connectivity", basis="trade", size_group="4-9")
     assert cells(page, "connectivity") == list(same.table.values.flat)

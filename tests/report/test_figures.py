@@ -9,7 +9,7 @@ from coevo_spark.errors import CoevoError
 from coevo_spark.report import scan
 from coevo_spark.report.data import ReportData
 from coevo_spark.report.featured import MOST_DRAWN
-from coevo_spark.report.figures import FIGURES
+from coevo_spark.report.figures import all_figures
 from coevo_spark.report.selection import Selection
 from tests.report.worlds import HOSTILE, HOSTILE_ID
 
@@ -20,7 +20,7 @@ def texts_of(svg):
     return {text.strip() for text in ElementTree.fromstring(svg).itertext()}
 
 
-@pytest.mark.parametrize("name", FIGURES)
+@pytest.mark.parametrize("name", all_figures())
 @pytest.mark.parametrize("world", ["demo", "hostile", "short", "bare"])
 def test_every_figure_is_drawn_or_says_why_not(request, world, name):
     figure = request.getfixturevalue(world).plot(name)
@@ -84,10 +84,10 @@ def test_any_community_has_its_events_marked(demo):
 
 
 def test_the_largest_and_the_most_eventful_are_offered(demo):
-    labels = FIGURES["community_series"](ReportData(demo.stored, Selection.whole(demo.stored)))
-    offered = {
-        key[2]: it for key, it in labels.community_labels.items() if key[:2] == ("trust", "cpm")
-    }
+    figure = all_figures()["community_series"].build(
+        ReportData(demo.stored, Selection.whole(demo.stored))
+    )
+    offered = {key[2]: label for key, label in figure.labels.items() if key[:2] == ("trust", "cpm")}
     scores = demo.to_pandas("events").query(TRUST_CPM).groupby("community").threshold.sum()
     assert "large" in offered[0] and "eventful" in offered[scores.idxmax()]
 
@@ -107,7 +107,7 @@ def test_a_thinned_curve_holds_means_whatever_the_batches(demo, monkeypatch):
     points = data.curves("series", ["relation"], ["internal"])
     series = demo.to_pandas("series").query("relation == 'trade'")
     expected = series.groupby(series.period // 5).internal.mean()
-    drawn = [it["internal"] for it in points if it["relation"] == "trade"]
+    drawn = [point["internal"] for point in points if point["relation"] == "trade"]
     assert drawn == pytest.approx(list(expected)) and len(data.time_axis) == len(drawn)
 
 

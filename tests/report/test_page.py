@@ -34,7 +34,10 @@ def test_the_answers_carry_the_tables_numbers(demo):
     )
     mean = means.set_index(["relation", "measure"])["mean"]
     text = opening(demo)
-    assert f"{sum(it['kept'] for it in demo.info['rows'].values()):,} rows of 2 relations" in text
+    assert (
+        f"{sum(counts['kept'] for counts in demo.info['rows'].values()):,} rows of 2 relations"
+        in text
+    )
     assert f"{100 * mean['trust', 'ratio_pooled']:.3g} trust links cross a border" in text
     assert f"{mean['trade', 'undirected_pooled']:.0%} of trade links" in text
     assert f"{mean['trade', 'directed_pooled']:.0%} in its direction" in text
@@ -43,7 +46,10 @@ def test_the_answers_carry_the_tables_numbers(demo):
 
 def test_rows_left_out_and_empty_sets_are_named(hostile):
     text = opening(hostile)
-    assert f"{sum(it['self_links'] for it in hostile.info['rows'].values()):,} self-links" in text
+    assert (
+        f"{sum(counts['self_links'] for counts in hostile.info['rows'].values()):,} self-links"
+        in text
+    )
     assert "skip 1 incomplete period." in text
     assert "no pair has min_links = 1000 links. Lower min_links." in text
 
@@ -76,7 +82,7 @@ def test_hostile_names_stay_text(hostile):
         for cell in row
     }
     assert {f"'{HOSTILE[1]}", f"'{HOSTILE[4]}", "'-groups"} <= cells
-    assert not [it for it in cells if re.match(r"[=+@]|-(?![\d.e-]+$)", it)]
+    assert not [cell for cell in cells if re.match(r"[=+@]|-(?![\d.e-]+$)", cell)]
 
 
 def test_drawing_again_gives_the_same_page_without_pyspark(demo, copy_of):

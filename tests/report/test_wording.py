@@ -9,7 +9,7 @@ from coevo_spark.report.selection import Selection
 from coevo_spark.report.words import number, percent, shown_names
 from coevo_spark.study.limits import MAX_PERIODS, MAX_RELATIONS, MAX_THRESHOLDS
 
-SOURCE = SimpleNamespace(
+DATA = SimpleNamespace(
     study={"communities": {"k": 3, "size_groups": [3]}}, relations={"mail": {"min_links": 5}}
 )
 SOUND = {"basis": "mail", "method": "cpm", "nodes": 100, "largest": 50, "coverage": 0.25}
@@ -24,10 +24,12 @@ SOUND = {"basis": "mail", "method": "cpm", "nodes": 100, "largest": 50, "coverag
         ({"largest": 51, "basis": "teams", "coverage": None}, "Leave that group out"),
         ({"coverage": 0.24}, 'Lower min_links (now 5), or use the method "cnm"'),
         ({"coverage": 0.24, "method": "cnm"}, "the first of size_groups (now 3)"),
+        ({"reason": "no pair", "coverage": None}, "is empty, since no pair. Lower min_links."),
+        ({"reason": "no clique", "coverage": 0.0}, 'or use the method "cnm"'),
     ],
 )
 def test_a_poor_basis_names_the_setting_to_change(change, advice):
-    found = cautions(SOURCE, SOUND | {"reason": None} | change)
+    found = cautions(DATA, SOUND | {"reason": None} | change)
     assert [advice in text for text in found] == ([True] if advice else [])
 
 
@@ -48,12 +50,12 @@ def test_each_relation_has_a_colour_of_its_own():
 
 
 def test_the_largest_study_is_thinned_and_says_how():
-    names = [str(it) for it in range(MAX_RELATIONS)]
+    names = [str(index) for index in range(MAX_RELATIONS)]
     whole = Selection(
         relations=names,
         bases=names,
         size_groups=["all", *names],
-        thresholds=[1 + it / 10 for it in range(MAX_THRESHOLDS)],
+        thresholds=[1 + index / 10 for index in range(MAX_THRESHOLDS)],
         pairs=list(combinations(names, 2)),
         ties=list(product(names[:15], names[15:])),
         periods=MAX_PERIODS,

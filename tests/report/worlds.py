@@ -21,9 +21,9 @@ def log(seed, rows, days=100, guilds=24, size=5, prefix="secret-"):
     rng = np.random.default_rng(seed)
     guild = rng.integers(guilds, size=rows)
     other = np.where(rng.random(rows) < 0.1, rng.integers(guilds, size=rows), guild)
-    src, dst = (it * size + rng.integers(size, size=rows) for it in (guild, other))
+    src, dst = (end * size + rng.integers(size, size=rows) for end in (guild, other))
     seconds = pd.to_timedelta(rng.integers(days * 86_400, size=rows), unit="s")
-    ids = {"src": [f"{prefix}{it}" for it in src], "dst": [f"{prefix}{it}" for it in dst]}
+    ids = {"src": [f"{prefix}{node}" for node in src], "dst": [f"{prefix}{node}" for node in dst]}
     return pd.DataFrame(ids | {"time": pd.Timestamp("2024-01-01") + seconds})
 
 
@@ -41,7 +41,7 @@ def hostile(out, spark):
         name: log(seed, 3000 if seed else 300, prefix=HOSTILE_ID)
         for seed, name in enumerate(HOSTILE)
     }
-    members = [f"{HOSTILE_ID}{it}" for it in range(40)]
+    members = [f"{HOSTILE_ID}{node}" for node in range(40)]
     frames["-groups"] = pd.DataFrame({"group": [HOSTILE_LABEL] * 35 + ["b"] * 5, "node": members})
     return run(out, spark, relations, frames, groups={"-groups": {}})
 

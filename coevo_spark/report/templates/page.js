@@ -9,7 +9,7 @@ const EMBED = { renderer: "svg", actions: false, defaultStyle: false, logLevel: 
 function unpack({ count, columns }) {
   const rows = Array.from({ length: count }, () => ({}));
   for (const [key, { texts, values }] of Object.entries(columns)) {
-    values.forEach((value, at) => (rows[at][key] = texts ? texts[value] : value));
+    values.forEach((value, row) => (rows[row][key] = texts ? texts[value] : value));
   }
   return rows;
 }
@@ -81,13 +81,13 @@ async function draw(figure) {
   if (focused) part(`[name=${focused}]`)?.focus();
   part(".chosen").textContent = pageWide.join(" · ");
 
-  const [rows, lines, notes] = ["rows", "lines", "notes"].map((it) => matching(figure[it], choice));
+  const [rows, lines, notes] = ["rows", "lines", "notes"].map((key) => matching(figure[key], choice));
   const cells = (line) => line.cells.map((cell) => element("td", {}, cell));
   part("tbody").replaceChildren(...lines.map((line) => element("tr", {}, ...cells(line))));
   part("details").hidden = !lines.length;
   if (!figure.drawn) part("details").open = lines.length <= MOST_OPEN_LINES;
   figure.drawn = true;
-  part(".notes").replaceChildren(...notes.map((it) => element("p", { className: "note" }, it.text)));
+  part(".notes").replaceChildren(...notes.map(({ text }) => element("p", { className: "note" }, text)));
   part(".empty").hidden = rows.length + notes.length > 0;
   part("figcaption").hidden = !rows.length;
 

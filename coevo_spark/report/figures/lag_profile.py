@@ -1,0 +1,79 @@
+"""The lagged correlations behind the lead-lag verdict."""
+
+from coevo_spark.analyses.lead_lag.verdict import verdict
+from coevo_spark.report.charts import Spec, amount, by_relation, hover, layer, panels, steps
+from coevo_spark.report.data import ReportData, Row, picked
+from coevo_spark.report.declarations import ORDER, declare
+from coevo_spark.report.figure_spec import FigureSpec
+from coevo_spark.report.notes import NOTHING, ONE_RELATION, empty_sets, nothing_for
+from coevo_spark.report.palette import GREY
+from coevo_spark.report.words import MISSING, number, pair_name
+
+_HEADER = ["Test", "Communities", "Leader", "Lag", "Effect", "Interval", "Adjusted p", "Detectable"]
+
+
+@declare(ORDER, place=410, tables=["sets", "lag_profile", "lead_lag"])
+def lag_profile(data: ReportData) -> FigureSpec:
+    tests = [row | {"pair": pair_name(row["a"], row["b"])} for row in data.rows("lead_lag")]
+    verdicts = [
+        picked(test, "basis", "pair")
+        | {"text": f"{test['panel']}: {verdict(test, data.study['period'])}"}
+        for test in tests
+    ]
+    level = 100 - 100 * data.study["lead_lag"]["alpha"]
+    return FigureSpec(
+        title="Do bursts in one relation precede bursts in the other?",
+        how_to_read="The correlation of the two relations' bursts within communities when one is "
+        f"shifted in time, with {level:g}% intervals. A lead shows as a peak on one side that the "
+        "other side lacks. That is order in time, not cause.",
+        controls=["basis", "pair"],
+        chart=_chart(data),
+        rows=[_point(row) for row in data.rows("lag_profile")],
+        if_empty=nothing_for(data, NOTHING) if data.selection.pairs else ONE_RELATION,
+        header=_HEADER,
+        lines=[{"basis": test["basis"], "cells": _cells(test)} for test in tests],
+        notes=[*empty_sets(data), *verdicts],
+    )
+
+
+def _point(row: Row) -> Row:
+    earlier = row["a"] if row["lag"] > 0 else row["b"] if row["lag"] else None
+    return picked(row, "basis", "panel", "lag", "correlation", "low", "high") | {
+        "pair": pair_name(row["a"], row["b"]),
+        "relation": earlier,
+        "order": f"{earlier} earlier" if earlier else "same period",
+    }
+
+
+def _cells(test: Row) -> list[str]:
+    start = [f"{test['pair']}, {test['panel']}", number(test["communities"])]
+    if test["reason"]:
+        return [*start, "no verdict", *[MISSING] * 5]
+    return [
+        *start,
+        test["leader"] or "none found",
+        number(test["lag"]),
+        number(test["effect"]),
+        f"{number(test['low'])} to {number(test['high'])}",
+        "< 0.001" if test["p_adjusted"] < 0.001 else number(test["p_adjusted"]),
+        number(test["detectable"]),
+    ]
+
+
+def _chart(data: ReportData) -> Spec:
+    x, y = steps("lag", "lag in periods"), amount("correlation", "correlation")
+    colour = by_relation(data, legend=False)
+    tips = hover("order", "lag:d", "correlation:.3f", "low:.3f", "high:.3f")
+    interval = {"x": x, "y": y | {"field": "low"}, "y2": {"field": "high"}, "tooltip": tips}
+    rule, dot = {"type": "rule", "strokeWidth": 2}, {"type": "circle", "size": 70, "opacity": 1}
+    layers = [layer({"type": "rule", "color": "#b8bfc9"}, "datum.lag == 0", y={"datum": 0})]
+    for mark, where in ((rule, interval), (dot, {"x": x, "y": y, "tooltip": tips})):
+        layers.append(layer(mark, "datum.lag != 0", **where, color=colour))
+        layers.append(layer(mark | {"color": GREY}, "datum.lag == 0", **where))
+    max_lag = data.study["lead_lag"]["max_lag"]
+    for lag, side in ((-max_lag, "left"), (max_lag, "right")):
+        text = {"type": "text", "align": side, "y": -8, "fontSize": 12, "limit": 130}
+        layers.append(
+            layer(text, f"datum.lag == {lag}", x=x, text={"field": "order"}, color=colour)
+        )
+    return panels(layers, 200)

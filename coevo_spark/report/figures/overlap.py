@@ -1,0 +1,77 @@
+"""The share of an activity's inside links that follow a state's links, over time."""
+
+from itertools import product
+
+from coevo_spark.report.charts import amount, dashes, hover, over_time, time_axis_note
+from coevo_spark.report.data import ReportData, Row, grouped, picked
+from coevo_spark.report.declarations import INSIDE, declare
+from coevo_spark.report.figure_spec import FigureSpec
+from coevo_spark.report.notes import NO_TIES, empty_sets, nothing_for, why_not_compared
+from coevo_spark.report.words import percent, tie_name
+from coevo_spark.store.schemas import SET
+
+_GROUP = ["basis", "size_group"]
+_WAYS = ("undirected", "directed")
+_FORMS = {"pooled": "pooled over communities", "mean": "mean of communities"}
+_COLUMNS = {f"{way}_{form}": (way, form) for way, form in product(_WAYS, _FORMS)}
+_STATISTICS = list(product(_WAYS, ("mean", "maximum")))
+
+
+@declare(INSIDE, place=220, tables=["periods", "sets", "overlap_trends", "trend_summary"])
+def overlap(data: ReportData) -> FigureSpec:
+    rows = _rows(data)
+    y = amount("value", "share of inside links", ".0%", domain=[0, 1])
+    tips = hover("way", overlap="value:.1%")
+    not_compared = [
+        {"tie": tie_name(*tie), "measure": form, "text": f"No answer: {reason}."}
+        for tie, form in product(data.ties, _FORMS)
+        if (reason := why_not_compared(data, *tie))
+    ]
+    no_links = nothing_for(data, "These communities have no such links inside.")
+    return FigureSpec(
+        title="How far activity follows the lasting links",
+        how_to_read="The share of an activity's inside links that run between members with a live "
+        "link in the state (O): in either direction, or in the same one. The curves coincide if "
+        "one of the relations is undirected." + time_axis_note(data),
+        controls=[*_GROUP, "tie", "measure"],
+        chart=over_time(data, y, tips, legend=False, dash=dashes("way", *_WAYS)),
+        rows=rows,
+        if_empty=no_links if data.ties else NO_TIES,
+        header=["Over complete periods", *(f"{name.title()} {way}" for way, name in _STATISTICS)],
+        lines=_lines(data, {row["tie"] for row in rows}),
+        notes=[*empty_sets(data), *not_compared],
+        labels=_FORMS,
+    )
+
+
+def _rows(data: ReportData) -> list[Row]:
+    keys = [*SET, "size_group", "activity", "state"]
+    rows: list[Row] = []
+    for points in grouped(data.curves("overlap_trends", keys, list(_COLUMNS)), *keys).values():
+        first, by_period = points[0], {point["period"]: point for point in points}
+        if why_not_compared(data, first["activity"], first["state"]):
+            continue
+        shared = picked(first, *_GROUP, "panel") | {"relation": first["activity"]}
+        shared["tie"] = tie_name(first["activity"], first["state"])
+        # Periods without a row get null, which breaks the line.
+        rows += [
+            shared
+            | {"measure": form, "way": way, "period": period}
+            | {"value": by_period.get(period, {}).get(f"{way}_{form}")}
+            for form, way, period in product(_FORMS, _WAYS, range(len(data.time_axis)))
+        ]
+    return rows
+
+
+def _lines(data: ReportData, drawn_ties: set[str]) -> list[Row]:
+    summaries = data.trend_summaries(_COLUMNS)
+    for row in summaries:
+        way, form = _COLUMNS[row["measure"]]
+        row.update(way=way, measure=form, tie=tie_name(row["relation"], row["state"]))
+    keys, lines = [*_GROUP, "tie", "measure"], []
+    for rows in grouped(summaries, *keys, "panel").values():
+        if rows[0]["tie"] in drawn_ties:
+            by_way = {row["way"]: row for row in rows}
+            shares = (percent(by_way[way][statistic]) for way, statistic in _STATISTICS)
+            lines.append(picked(rows[0], *keys) | {"cells": [rows[0]["panel"], *shares]})
+    return lines

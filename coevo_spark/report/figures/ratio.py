@@ -1,0 +1,43 @@
+"""Border links for each inside link, over time."""
+
+from coevo_spark.report.charts import amount, hover, over_time, time_axis_note
+from coevo_spark.report.data import ReportData, Row, grouped, melted, picked
+from coevo_spark.report.declarations import INSIDE, declare
+from coevo_spark.report.figure_spec import FigureSpec
+from coevo_spark.report.notes import empty_sets, nothing_for
+from coevo_spark.report.words import number
+from coevo_spark.store.schemas import SET
+
+_GROUP = ["basis", "size_group"]
+_MEASURES = {
+    "ratio_pooled": "pooled over communities",
+    "ratio_mean": "mean of communities",
+    "ratio_sum": "sum over communities",
+}
+
+
+@declare(INSIDE, place=230, tables=["periods", "sets", "trends", "trend_summary"])
+def ratio(data: ReportData) -> FigureSpec:
+    points = data.curves("trends", [*SET, "size_group", "relation"], list(_MEASURES))
+    summaries = grouped(data.trend_summaries(_MEASURES), *_GROUP, "panel", "relation")
+    y = amount("value", "border links per inside link", type="sqrt")
+    return FigureSpec(
+        title="How much crosses the communities' borders",
+        how_to_read="Links with one end in a community for each link with both (S), on a "
+        "square-root axis. The lower a curve, the more that relation stays inside. A gap is a "
+        "period with no inside link." + time_axis_note(data),
+        controls=[*_GROUP, "measure"],
+        chart=over_time(data, y, hover(ratio="value:,.3~r")),
+        rows=melted(points, [*_GROUP, "panel", "relation", "period"], _MEASURES),
+        if_empty=nothing_for(data),
+        header=["Average over complete periods", "Pooled", "Mean", "Sum"],
+        lines=[_line(rows) for rows in summaries.values()],
+        notes=empty_sets(data),
+        labels=_MEASURES,
+    )
+
+
+def _line(summaries: list[Row]) -> Row:
+    first, means = summaries[0], {row["measure"]: row["mean"] for row in summaries}
+    numbers = (number(means.get(measure)) for measure in _MEASURES)
+    return picked(first, *_GROUP) | {"cells": [f"{first['relation']}, {first['panel']}", *numbers]}

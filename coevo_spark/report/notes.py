@@ -1,0 +1,51 @@
+"""Why a figure has nothing to show, in whole or in part."""
+
+from coevo_spark.report.data import ReportData, Row, grouped, picked
+from coevo_spark.report.words import listed, set_name
+
+NO_TIES = "This needs both an activity and a state relation."
+ONE_RELATION = "This needs two relations."
+NO_COMMUNITY = "There is no community to show."
+NOTHING = "There is nothing to draw."
+
+
+def empty_sets(data: ReportData) -> list[Row]:
+    return [
+        picked(row, "basis", "method")
+        | {"text": f"The set {set_name(row)} is empty, since {row['reason']}."}
+        for row in data.sets
+        if row["reason"]
+    ]
+
+
+def nothing_for(
+    data: ReportData, otherwise: str = "This set has no community of this size."
+) -> str:
+    return otherwise if data.sets else "The study has no community set."
+
+
+def why_not_compared(data: ReportData, *relations: str) -> str | None:
+    apart = [name for name in relations if name in data.separate]
+    return f"{apart[0]} shares no node with any other relation" if apart else None
+
+
+def unanswered(rows: list[Row], *controls: str) -> list[Row]:
+    """A note for each reason in rows of `event_counts` or `precedence`, and setting of `controls`.
+
+    It names the relations and the values of λ that the reason holds for, unless it holds for all.
+    """
+    notes = []
+    thresholds = {row["threshold"] for row in rows}
+    relations = {row.get("relation") for row in rows}
+    by_reason = grouped((row for row in rows if row["reason"]), "reason")
+    for (reason,), refused in by_reason.items():
+        is_at_every_threshold = len(grouped(refused, "threshold")) == len(thresholds) > 1
+        for shown in grouped(refused, *controls).values():
+            text = "No answer"
+            if len(own := dict.fromkeys(row.get("relation") for row in shown)) < len(relations):
+                text += f" for {listed(map(str, own))}"
+            if not is_at_every_threshold:
+                values = dict.fromkeys(f"{row['threshold']:g}" for row in shown)
+                text += f" at λ = {listed(values)}"
+            notes.append(picked(shown[0], *controls) | {"text": f"{text}: {reason}."})
+    return notes
