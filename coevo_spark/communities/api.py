@@ -1,5 +1,8 @@
 """Community detection on pandas frames. It needs no Spark session."""
 
+from functools import partial
+from typing import TypeAlias
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -7,7 +10,10 @@ import pyarrow.compute as pc
 
 from coevo_spark.communities.graph import Communities, Graph
 from coevo_spark.errors import CoevoError
-from coevo_spark.reading.ids import ids_as_text
+from coevo_spark.reading.ids import PADDED, UNUSUAL, Cells, cell_texts, ids_of, refuse_lost_zeros
+
+Texts: TypeAlias = pa.Array | pa.ChunkedArray
+_ENDS = ("src", "dst")
 
 
 def cnm(edges: pd.DataFrame) -> pd.DataFrame:
@@ -42,26 +48,61 @@ def _graph(edges: pd.DataFrame) -> Graph:
             'Pass one such as pd.DataFrame(pairs, columns=["src", "dst"]), or call toPandas() on '
             "a Spark frame."
         )
-    return Graph.from_ids(_ends(edges, "src"), _ends(edges, "dst"))
+    cells = {name: _cells(edges, name) for name in _ENDS}
+    ids = _ids(cells)
+    for name, column in ids.items():
+        if column.null_count:
+            rows = edges.index[np.asarray(column.is_null())]
+            raise CoevoError(
+                f"{name!r} is missing or empty in {len(rows):,} of {len(edges):,} rows, first at "
+                f"index {rows[0]}. Drop those rows or give them ids. If ids such as NA were read "
+                "as missing, read the file with keep_default_na=False."
+            )
+    if any(_holds(column, PADDED) for column in ids.values()):
+        _check_leading_zeros(ids)
+    return Graph.from_ids(ids["src"], ids["dst"])
 
 
-def _ends(edges: pd.DataFrame, name: str) -> pa.Array | pa.ChunkedArray:
+def _cells(edges: pd.DataFrame, name: str) -> Texts:
     columns = list(edges.columns)
     if columns.count(name) != 1:
         raise CoevoError(
             f"edges needs one column named {name!r}, but its columns are {columns}. "
             "Rename those that hold a link's two ends to 'src' and 'dst'."
         )
-    ids = ids_as_text(edges[name])
-    blank = pc.equal(pc.binary_length(ids), 0).fill_null(True)
-    if pc.any(blank).as_py():
-        rows = edges.index[np.asarray(blank)]
-        raise CoevoError(
-            f"{name!r} is missing or empty in {len(rows):,} of {len(edges):,} rows, first at index "
-            f"{rows[0]}. Drop those rows or give them ids. If ids such as NA were read as missing, "
-            "read the file with keep_default_na=False."
-        )
-    return ids
+    try:
+        return cell_texts(edges[name])
+    except CoevoError as error:
+        raise CoevoError(f"edges[{name!r}]: {error}") from None
+
+
+def _ids(cells: dict[str, Texts]) -> dict[str, Texts]:
+    if not any(_holds(column, UNUSUAL) for column in cells.values()):
+        return cells
+    distinct = [Cells(column.unique(), partial(_error, name)) for name, column in cells.items()]
+    return {
+        name: ids.take(pc.index_in(cells[name], column.texts))
+        for name, column, ids in zip(cells, distinct, ids_of(distinct), strict=True)
+    }
+
+
+def _check_leading_zeros(ids: dict[str, Texts]) -> None:
+    distinct = pd.concat(
+        [
+            pd.DataFrame({"column": name, "node": column.unique().to_pandas()})
+            for name, column in ids.items()
+        ],
+        ignore_index=True,
+    )
+    refuse_lost_zeros(distinct[distinct.node.str.fullmatch("[0-9]+")], repr)
+
+
+def _holds(column: Texts, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(column, pattern)).as_py())
+
+
+def _error(name: str, cause: str) -> CoevoError:
+    return CoevoError(f"The column {name!r} {cause}")
 
 
 def _members(graph: Graph, found: Communities) -> pd.DataFrame:

@@ -3,7 +3,8 @@
 from pyspark.sql import Column
 from pyspark.sql import functions as F
 
-SPACES = " \t\u00a0"
+from coevo_spark.reading.ids import NO_ID, SPACES
+
 # How databases, R, Stata and pandas write "no value" where a time or a number belongs.
 _NO_VALUE = (
     *("", "\\n", "null", "na", "n/a", "nan", "nat", "none", "<na>", "."),
@@ -17,7 +18,7 @@ def trimmed(text: Column) -> Column:
 
 def text_or_null(text: Column) -> Column:
     """Trimmed; null only where the cell can be no name."""
-    return F.when(~trimmed(text).isin("", "\\N"), trimmed(text))
+    return F.when(~trimmed(text).isin(*NO_ID), trimmed(text))
 
 
 def value_or_null(text: Column) -> Column:

@@ -5,6 +5,7 @@ import glob
 import lzma
 import re
 import zipfile
+from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any, Literal
@@ -15,6 +16,7 @@ import pyarrow as pa
 from coevo_spark.errors import CoevoError, examples
 from coevo_spark.store.folder import LEDGER
 from coevo_spark.store.locations import Location
+from coevo_spark.store.parquet import uncommitted
 
 Format = Literal["text", "json", "parquet", "excel"]
 
@@ -27,6 +29,11 @@ _FORMATS: dict[str, Format] = {
 }
 # Markers, checksums and lock files that engines, systems and spreadsheets leave in a folder.
 _LITTER = re.compile(r"[.]|~[$]|_[^=]*$|thumbs[.]db$|desktop[.]ini$", re.IGNORECASE)
+_DELTA_LOG = "_delta_log"
+_TABLE_LOG = re.compile(
+    rf"((?:.*/)?)(?:(?P<Delta>{_DELTA_LOG})|(?P<Hudi>[.]hoodie)"
+    r"|(?P<Iceberg>metadata/[^/]*[.]metadata[.]json))(?:/|$)"
+)
 
 
 @dataclass(frozen=True)
@@ -82,20 +89,44 @@ def find(place: Location) -> list[File]:
     entries = root.entries(recursive=True) if root.is_folder() else {}
     # A result folder that was put among the logs holds no logs.
     results = tuple(name.removesuffix(LEDGER) for name in entries if name.endswith(f"/{LEDGER}"))
+    dead = uncommitted(root, entries)
     files = [
         File(root / name, info.size, info.mtime_ns, _partitions(name))
         for name, info in entries.items()
         if info.is_file
-        and not (_is_litter(name) or name.startswith(results))
+        and not (_is_litter(name) or name.startswith(results) or name in dead)
         and _matches(name.split("/"), pattern)
     ]
     if not files:
         raise CoevoError(f"There is no file at {place}. Check path; it starts at the study file.")
+    if not (is_delta_table(place) or place.name == _DELTA_LOG):
+        _refuse_parts_of_tables(root, list(entries), files)
     return files
 
 
 def is_delta_table(place: Location) -> bool:
-    return place.is_folder() and (place / "_delta_log").is_folder()
+    return place.is_folder() and (place / _DELTA_LOG).is_folder()
+
+
+def _refuse_parts_of_tables(root: Location, entries: list[str], files: list[File]) -> None:
+    """Only a table's log knows which of the Parquet files in its folder are deleted."""
+    logs = (found for name in entries if (found := _TABLE_LOG.match(name)))
+    tables = {(root / found[1]).path.rstrip("/"): found.lastgroup for found in logs}
+    folder = root
+    while folder.parent.path not in (folder.path, ""):
+        folder = folder.parent
+        with suppress(OSError):  # one may read a folder, and not those above it
+            if is_delta_table(folder):
+                tables[folder.path] = "Delta"
+    for table, kind in tables.items():
+        if any(
+            file.place.path.startswith(f"{table}/") and file.format == "parquet" for file in files
+        ):
+            remedy = "path to the table's own folder" if kind == "Delta" else "table to its name"
+            raise CoevoError(
+                f"its files are part of the {kind} table {table}, whose folder also holds deleted "
+                f"rows. Set {remedy}, and choose rows with where."
+            )
 
 
 def _is_litter(name: str) -> bool:

@@ -9,24 +9,18 @@ from pyspark.sql import functions as F
 
 from coevo_spark.engine.frames import union
 from coevo_spark.engine.threads import in_parallel, map_in_parallel
-from coevo_spark.reading import row_counts
-from coevo_spark.reading.nodes import all_nodes, settle_ids
+from coevo_spark.reading import id_checks, row_counts
+from coevo_spark.reading.formats.names import Wanted
+from coevo_spark.reading.nodes import Nodes, settle_ids
 from coevo_spark.reading.rejects import refusal, rejected_rows
-from coevo_spark.reading.rows import BAD, LINK, SELF_LINK, Parsed, keyed_rows, parse, row_status
+from coevo_spark.reading.repeats import rows_with_repeats_settled
+from coevo_spark.reading.rows import BAD, FILTERED, LINK, SELF_LINK, Parsed, parse, row_status
+from coevo_spark.reading.shared_sources import SharedSource, find_sharing
 from coevo_spark.reading.sources import Opened, open_source
+from coevo_spark.reading.totals import with_summary_faults
 from coevo_spark.reading.where import columns_in
 from coevo_spark.store.workspace import Workspace
 from coevo_spark.study import Study
-
-
-@dataclass(frozen=True)
-class SharedSource:
-    """A file or table that several relations read, each through its own `where`."""
-
-    relations: list[str]
-    read: int
-    unused: int
-    """The rows that pass no relation's filter."""
 
 
 @dataclass(frozen=True)
@@ -41,41 +35,69 @@ class Logs:
     notices: list[str] = field(default_factory=list)
     """Sentences for `check` and the report. They name no node and no path."""
     shared_sources: list[SharedSource] = field(default_factory=list)
+    separate: list[str] = field(default_factory=list)
+    """The relations that share no node with any other, which `separate_nodes` allows."""
 
 
 def read_logs(workspace: Workspace, study: Study, frames: Mapping[str, Any]) -> Logs:
-    names = list(study.sources)
+    names, engine = list(study.sources), workspace.engine
+    sharing = {found.relations[0]: found for found in find_sharing(engine, study, frames)}
+
+    def open_one(name: str) -> Opened:
+        extra = sharing[name].columns() if name in sharing else {}
+        return _open(workspace, study, name, frames.get(name), extra)
+
     opened, _ = in_parallel(
-        lambda: map_in_parallel(
-            lambda name: _open(workspace, study, name, frames.get(name)), names
-        ),
-        lambda: workspace.engine.spark,  # the embedded engine starts while files are decoded
+        lambda: map_in_parallel(open_one, names),
+        lambda: engine.spark,  # the embedded engine starts while files are decoded
     )
-    ids, parsed = in_parallel(
-        lambda: settle_ids(workspace, opened),
-        lambda: map_in_parallel(lambda at: parse(names[at], opened[at], study), range(len(names))),
-    )
+    nodes = settle_ids(workspace, opened, ignore_case=study.id_case == "ignore")
+    marked = dict(zip(names, with_summary_faults(opened, nodes.has_labels), strict=True))
+    parsed = map_in_parallel(lambda name: parse(name, marked[name], study), names)
     sources = dict(zip(names, parsed, strict=True))
-    nodes = all_nodes(workspace)
     judged = {
-        name: sources[name].judged(texts, nodes) for name, texts in zip(names, ids, strict=True)
+        name: sources[name].judged(*lookup)
+        for name, lookup in zip(names, nodes.lookups, strict=True)
     }
-    tallies = map_in_parallel(
+    counted = map_in_parallel(
         lambda name: _keep(workspace, study, name, sources[name], judged[name]), names
     )
-    by_name = dict(zip(names, tallies, strict=True))
-    _account_for_bad_rows(workspace, sources, judged, by_name)
+    tallies = dict(zip(names, counted, strict=True))
+    _account_for_bad_rows(workspace, sources, judged, tallies)
+    notices, separate = _check_ids(workspace, study, opened, nodes, tallies)
+    shared = [found.counted(marked[name], study) for name, found in sharing.items()]
     workspace.place("sources").delete()
     formats = {name: source.forms.get("time") for name, source in sources.items()}
     time_formats = {name: form.name if form else None for name, form in formats.items()}
-    return Logs(by_name, time_formats, workspace.facts["nodes"]["digest"])
+    return Logs(tallies, time_formats, nodes.digest, notices, shared, separate)
 
 
-def _open(workspace: Workspace, study: Study, name: str, frame: Any) -> Opened:
+def _open(workspace: Workspace, study: Study, name: str, frame: Any, extra: Wanted) -> Opened:
     source = study.sources[name]
-    wanted = source.column_keys() | columns_in(name, source.where)
+    wanted = source.column_keys() | columns_in(name, source.where) | extra
     scratch = workspace.place(f"sources/{list(study.sources).index(name)}")
     return open_source(workspace.engine, name, source, wanted, frame, scratch)
+
+
+def _check_ids(
+    workspace: Workspace,
+    study: Study,
+    sources: list[Opened],
+    nodes: Nodes,
+    tallies: dict[str, row_counts.Tally],
+) -> tuple[list[str], list[str]]:
+    """The notices, and the separate relations. The likelier causes of those are tried first."""
+    if nodes.has_padding:
+        id_checks.check_leading_zeros(workspace, sources, nodes)
+    partly_used = {
+        name: workspace.read_scratch(file_name(study, name))
+        for name, tally in tallies.items()
+        if tally.by_status.keys() & {FILTERED, BAD}
+    }
+    used = id_checks.used_ids(workspace.engine, study, nodes, partly_used)
+    is_open = nodes.has_case and study.id_case is None
+    notices = id_checks.case_notices(workspace.engine, study, used) if is_open else []
+    return notices, id_checks.separate_relations(workspace.engine, study, used)
 
 
 def file_name(study: Study, name: str) -> str:
@@ -86,7 +108,11 @@ def _keep(
     workspace: Workspace, study: Study, name: str, parsed: Parsed, judged: DataFrame
 ) -> row_counts.Tally:
     if relation := study.relations.get(name):
-        rows = workspace.write_scratch(file_name(study, name), *keyed_rows(judged, relation))
+        file = file_name(study, name)
+        keyed = rows_with_repeats_settled(
+            workspace, f"sources/{file}", parsed.source, relation, judged
+        )
+        rows = workspace.write_scratch(file, *keyed)
         return row_counts.tally(workspace.engine, rows, relation, parsed.forms.get("time"), study)
     members = judged.select(row_status().alias("status"), "label", F.col("node_key").alias("key"))
     rows = workspace.write_scratch(

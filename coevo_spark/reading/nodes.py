@@ -1,54 +1,96 @@
-"""Node ids: their text, and the small integers, or keys, that stand for them from here on."""
+"""Node ids, and the small integers, or keys, that stand for them from here on."""
+
+from dataclasses import dataclass
 
 from pyspark.sql import Column, DataFrame, Row, Window
 from pyspark.sql import functions as F
 
-from coevo_spark.engine.embedded import pool_bytes
-from coevo_spark.engine.frames import count_if, digest, union
-from coevo_spark.engine.hints import in_many_groups
-from coevo_spark.errors import CoevoError, examples
-from coevo_spark.reading.cells import as_text, text_or_null
+from coevo_spark.engine.frames import digest, look_up, pick, union
+from coevo_spark.errors import CoevoError
+from coevo_spark.reading.id_columns import IdColumn, id_columns, source_bit, spellings
+from coevo_spark.reading.ids import PADDED, UNUSUAL
+from coevo_spark.reading.lists import MAY_BE_LIST, refuse_lists
 from coevo_spark.reading.sources import Opened
+from coevo_spark.reading.totals import MAY_BE_LABEL
 from coevo_spark.store.workspace import Workspace
 from coevo_spark.study.limits import MAX_NODES
 
-ID_KEYS = ("src", "dst", "node")
-
-# What is left of an id that a spreadsheet or a float has rounded, or failed to compute.
-_DAMAGED = "^(?:-?[0-9](?:[.,][0-9]+)?E[+][0-9]+|#(?:N/A|REF!|VALUE!|NAME[?]|NUM!|DIV/0!)|#{4,})$"
-# R writes 100000 as 1e+05.
-_ROUND = "^[1-9]e[+](?:0[5-9]|1[0-4])$"
-_THOUSANDS = ",'\u00a0\u202f\u2019"
-_SUSPECT = (
-    f"{_DAMAGED}|{_ROUND}|^-?[0-9]+[.]0+$|^[0-9]{{1,3}}(?:[.{_THOUSANDS}][0-9]{{3}})+$"
-    "|^-?[0-9][.][0-9]+e[+][0-9]+$"
-)
-
 _BUCKETS = 256
 _BYTES_PER_NODE = 40
+_SCHEMA = "key int, node string, caseless string, sources long"
 
 Ids = dict[str, Column]
+"""What to look up for each row, by the key that names the column."""
 
 
-def settle_ids(workspace: Workspace, sources: list[Opened]) -> list[Ids]:
-    """Each source's ids as text, for `with_keys`. Keeps the file `nodes`."""
-    ids = [{key: _text(it, key) for key in ID_KEYS if key in it.names} for it in sources]
-    if (found := _keep_nodes(workspace, "nodes", sources, ids)).suspect:
-        ids = [
-            {key: _inspected(source, key, text) for key, text in texts.items()}
-            for source, texts in zip(sources, ids, strict=True)
+@dataclass(frozen=True)
+class Nodes:
+    """The ids of all sources, and what their text gives cause to check."""
+
+    table: DataFrame
+    """key, node, caseless (null if that is lower(node)), and sources (a mask of `source_bit`)."""
+    lookups: list[tuple[Ids, DataFrame]]
+    """The arguments of `with_keys`, for each source."""
+    digest: str
+    neighbours: list[int]
+    """For each source, the mask of all sources that hold one of its ids."""
+    has_case: bool
+    has_padding: bool
+    has_labels: bool
+    """Whether an id could be the label of a summary line."""
+
+
+def settle_ids(workspace: Workspace, sources: list[Opened], ignore_case: bool) -> Nodes:
+    """Writes the working file `nodes`. Where each cell is its own id, that takes one pass."""
+    columns = id_columns(sources)
+    names = union(
+        column.distinct().select(
+            F.col("cell").alias("node"), F.lit(source_bit(column.index)).cast("long").alias("bit")
+        )
+        for column in columns
+    )
+    table, found = _keep_nodes(workspace, names.withColumn("caseless", F.lit(None)), len(sources))
+    needs_spellings = (
+        found.is_unusual
+        or (ignore_case and found.has_case)
+        or any(column.is_float for column in columns)
+    )
+    if needs_spellings or found.has_lists:
+        numbered = (
+            column.distinct().withColumn("id_column", F.lit(number))
+            for number, column in enumerate(columns)
+        )
+        cells = workspace.write_scratch(
+            "sources/cells", union(numbered), "id_column int, cell string"
+        )
+        refuse_lists(columns, cells)
+    if needs_spellings:
+        spelled = spellings(workspace, columns, cells, ignore_case)
+        bits = pick("id_column", [source_bit(column.index) for column in columns]).cast("long")
+        workspace.place("nodes").delete()
+        table, found = _keep_nodes(workspace, spelled.withColumn("bit", bits), len(sources))
+        lookups = _spelled_lookups(workspace, columns, spelled, len(sources))
+    else:
+        lookups = [
+            (
+                {column.key: column.cell for column in columns if column.index == index},
+                all_nodes(workspace),
+            )
+            for index in range(len(sources))
         ]
-        found = _keep_nodes(workspace, "nodes-mended", sources, ids)
     _refuse_too_many(workspace, found.nodes, found.bytes or 0)
-    if found.tidied:
-        return ids
-    # Each cell is its id as it stands, or no id at all, so the rows need no trimming.
-    return [{key: _cell(it, key) for key in texts} for it, texts in zip(sources, ids, strict=True)]
+    return Nodes(
+        table,
+        lookups,
+        found.digest,
+        [mask or 0 for mask in found.neighbours],
+        *map(bool, (found.has_case, found.has_padding, found.has_labels)),
+    )
 
 
 def all_nodes(read: Workspace) -> DataFrame:
     """key, node: every id that the sources hold."""
-    return read.read_scratch(read.facts["nodes"]["file"]).select("key", "node")
+    return read.read_scratch("nodes").select("key", "node")
 
 
 def with_keys(frame: DataFrame, ids: Ids, nodes: DataFrame) -> DataFrame:
@@ -59,16 +101,20 @@ def with_keys(frame: DataFrame, ids: Ids, nodes: DataFrame) -> DataFrame:
     return frame
 
 
-def _keep_nodes(workspace: Workspace, file: str, sources: list[Opened], ids: list[Ids]) -> Row:
-    # Cells are made distinct first, which leaves few to trim.
-    names = union(
-        in_many_groups(source.frame.select(key), key)
-        .count()
-        .select(text.alias("node"), (text != _cell(source, key)).cast("int").alias("tidied"))
-        for source, texts in zip(sources, ids, strict=True)
-        for key, text in texts.items()
-    )
-    distinct = names.groupBy("node").agg(F.max("tidied").alias("tidied"))
+def held_by(index: int) -> Column:
+    """Whether the source with this index holds a row of `Nodes.table`."""
+    return F.expr(f"(sources & {source_bit(index)}L) != 0")
+
+
+def neighbour_masks(sources: int) -> Column:
+    """The aggregate that gives `Nodes.neighbours`."""
+    masks = (F.bit_or(F.when(held_by(index), F.col("sources"))) for index in range(sources))
+    return F.array(*masks).alias("neighbours")
+
+
+def _keep_nodes(workspace: Workspace, names: DataFrame, sources: int) -> tuple[DataFrame, Row]:
+    totals = [F.bit_or("bit").alias("sources"), F.max("caseless").alias("caseless")]
+    distinct = names.groupBy("node").agg(*totals)
     # Counting within buckets needs no global sort, and leaves few gaps. Engines look such keys up
     # in an array, not in a hash table.
     bucket = F.pmod(F.xxhash64("node"), F.lit(_BUCKETS)).cast("int")
@@ -76,19 +122,41 @@ def _keep_nodes(workspace: Workspace, file: str, sources: list[Opened], ids: lis
     keyed = distinct.withColumn("bucket", bucket).withColumn(
         "key", rank * _BUCKETS + F.col("bucket")
     )
-    schema = "key int, node string, tidied int"
-    nodes = workspace.write_scratch(file, keyed.where("node IS NOT NULL"), schema)
-    found = workspace.engine.collect(
-        nodes.agg(
-            F.count("*").alias("nodes"),
-            F.sum(F.octet_length("node")).alias("bytes"),
-            F.max("tidied").alias("tidied"),
-            F.max(F.col("node").rlike(_SUSPECT)).alias("suspect"),
-            digest("key", "node").alias("digest"),
-        )
-    )[0]
-    workspace.facts["nodes"] = {"file": file, "digest": found.digest}
-    return found
+    table = workspace.write_scratch("nodes", keyed.where("node IS NOT NULL"), _SCHEMA)
+    patterns = {
+        "is_unusual": UNUSUAL,
+        "has_lists": MAY_BE_LIST,
+        "has_case": "[A-Z]|[^ -~]",
+        "has_padding": PADDED,
+        "has_labels": MAY_BE_LABEL,
+    }
+    # Most ids are plain numbers, which one search clears of all the patterns.
+    other = F.when(~F.col("node").rlike("^[1-9][0-9]*$"), F.col("node")).alias("other")
+    found = table.select("*", other).agg(
+        F.count("*").alias("nodes"),
+        F.sum(F.octet_length("node")).alias("bytes"),
+        digest("key", "node").alias("digest"),
+        neighbour_masks(sources),
+        *(F.max(F.col("other").rlike(pattern)).alias(name) for name, pattern in patterns.items()),
+    )
+    return table, workspace.engine.collect(found)[0]
+
+
+def _spelled_lookups(
+    workspace: Workspace, columns: list[IdColumn], spelled: DataFrame, sources: int
+) -> list[tuple[Ids, DataFrame]]:
+    """One cell can be two ids in two columns, so it is looked up with its column's number."""
+    keyed = look_up(spelled, all_nodes(workspace), "node")
+    keys = workspace.write_scratch("sources/keys", keyed, "id_column int, cell string, key int")
+    lookups = []
+    for index in range(sources):
+        own = {number: column for number, column in enumerate(columns) if column.index == index}
+        ids = {
+            column.key: F.concat(F.lit(f"{number} "), column.cell) for number, column in own.items()
+        }
+        text = F.concat_ws(" ", F.col("id_column").cast("string"), "cell")
+        lookups.append((ids, keys.where(F.col("id_column").isin(*own)).select("key", text)))
+    return lookups
 
 
 def _refuse_too_many(workspace: Workspace, nodes: int, text_bytes: int) -> None:
@@ -96,48 +164,10 @@ def _refuse_too_many(workspace: Workspace, nodes: int, text_bytes: int) -> None:
         raise CoevoError(f"The sources hold {nodes:,} ids; the limit is {MAX_NODES:,}.")
     # The embedded engine holds all ids in memory, once for each end.
     needed = 2 * (text_bytes + nodes * _BYTES_PER_NODE)
-    if workspace.engine.is_embedded and needed > pool_bytes():
+    memory = workspace.engine.memory_for_ids()
+    if memory is not None and needed > memory:
         raise CoevoError(
             f"The sources hold {nodes:,} ids, which need {needed / 2**30:.2f} GB of memory; the "
-            f"embedded engine may use {pool_bytes() / 2**30:.2f} GB. Drop the rows that you do not "
+            f"embedded engine may use {memory / 2**30:.2f} GB. Drop the rows that you do not "
             "need from the files, use a machine with more memory, or run with --master."
         )
-
-
-def _cell(source: Opened, key: str) -> Column:
-    return as_text(F.col(key), source.types[key])
-
-
-def _text(source: Opened, key: str) -> Column:
-    text = _cell(source, key)
-    return text_or_null(text) if source.types[key] == "string" else text
-
-
-def _id_formats(source: Opened) -> dict[str, str]:
-    """Whole numbers as pandas and spreadsheets write them: all of a column, and what to remove."""
-    marks = f"[{_THOUSANDS}{'.' * source.semicolons}]"
-    # pandas adds .0 only in those files that have an empty cell in the column.
-    return {
-        f"^-?[0-9]{{1,15}}(?:[.]0+){'?' * source.several_files}$": "[.]0+$",
-        f"^[1-9][0-9]{{0,2}}(?:{marks}[0-9]{{3}})*$|^0$": marks,
-    }
-
-
-def _inspected(source: Opened, key: str, text: Column) -> Column:
-    in_digits = F.when(text.rlike(_ROUND), text).cast("double").cast("long").cast("string")
-    text, dresses = F.coalesce(in_digits, text), _id_formats(source)
-    damaged = F.regexp_replace(text, "^(-?[0-9][.][0-9]+)e[+]", "$1E+").rlike(_DAMAGED)
-    damages, *exceptions = source.aggregate(
-        count_if(damaged), *(count_if(~text.rlike(pattern)) for pattern in dresses)
-    )
-    if damages:
-        raise source.error(
-            key,
-            f"has {damages:,} ids that a spreadsheet or a floating-point type has damaged "
-            f"({examples(source.examples(text, damaged))}). They cannot be told apart any more: "
-            "export the column again, as text.",
-        )
-    for dress, others in zip(dresses.values(), exceptions, strict=True):
-        if not others:
-            return F.regexp_replace(text, dress, "")
-    return text

@@ -26,9 +26,11 @@ from coevo_spark.reading.decoding import (
 from coevo_spark.reading.files import File, find, is_delta_table
 from coevo_spark.reading.formats import typed
 from coevo_spark.reading.formats.json_lines import may_lack
-from coevo_spark.reading.formats.names import FILE, LINE, Wanted, holds_lists, plain, positions
+from coevo_spark.reading.formats.names import FILE, LINE, Wanted, plain, positions
+from coevo_spark.reading.ids import holds_lists
+from coevo_spark.reading.lists import split_receivers
 from coevo_spark.store.locations import Location
-from coevo_spark.study import Source
+from coevo_spark.study import Relation, Source
 
 _WHOLE_TYPES = ("tinyint", "smallint", "int", "bigint", "long")
 # Columns that are read in place have no spaces in their names.
@@ -86,6 +88,10 @@ def open_source(
 ) -> Opened:
     """`frame`, if given, takes the place of the source's path or table."""
     found: list[File] = []
+    names = wanted
+    # A filter on the receiver sees each id of a list alone, so it gets a copy of `dst`.
+    copies = [key for key in names if key.startswith("where") and names[key] == names.get("dst")]
+    wanted = {key: name for key, name in names.items() if key not in copies}
     if frame is not None:
         label = f"{name} (frame)"
         with naming_source(label):
@@ -104,8 +110,12 @@ def open_source(
                 found = find(place)
                 parts = _file_parts(engine, found, source, wanted, scratch)
     rows, types = _united(engine, [part for part in parts if part], [*wanted, LINE])
+    if isinstance(source, Relation) and source.split and types["dst"] == "string":
+        rows = split_receivers(rows, source.split)
+    for key in copies:
+        rows, types[key] = rows.withColumn(key, F.col("dst")), types["dst"]
     delimiters = frozenset(part.delimiter for part in parts if part)
-    opened = Opened(engine, label, source, rows, types, wanted, delimiters, [*map(str, found)])
+    opened = Opened(engine, label, source, rows, types, names, delimiters, [*map(str, found)])
     if any(file.format == "json" for file in found):
         for key in filter(may_lack, wanted):
             if not opened.aggregate(F.count(key))[0]:
@@ -139,12 +149,18 @@ def _frame_parts(
         return [write_decoded(typed.decode_pandas(frame, wanted), scratch / "frame.parquet")]
     fields = frame.schema.fields
     places = positions([column.name for column in fields], wanted)
-    for key, at in places.items():
-        if fields[at].dataType.typeName() == "array" and not key.startswith("where"):
+    kinds = {key: fields[index].dataType for key, index in places.items()}
+    frame = frame.toDF(*(f"_{index}" for index in range(len(fields))))
+    for key, kind in list(kinds.items()):
+        if kind.typeName() == "array" and key == "dst":
+            ids = f"_{places[key]}"
+            frame = frame.where(f"{ids} IS NULL OR size({ids}) > 0")
+            frame, kinds[key] = frame.withColumn(ids, F.explode_outer(ids)), kind.elementType
+        if kinds[key].typeName() in ("array", "struct", "map") and not key.startswith("where"):
             raise holds_lists(wanted[key])
-    types = {key: _common_type(fields[at].dataType.simpleString()) for key, at in places.items()}
-    chosen = frame.toDF(*(f"_{at}" for at in range(len(fields)))).select(
-        *(F.col(f"_{at}").cast(types[key]).alias(key) for key, at in places.items())
+    types = {key: _common_type(kind.simpleString()) for key, kind in kinds.items()}
+    chosen = frame.select(
+        *(F.col(f"_{index}").cast(types[key]).alias(key) for key, index in places.items())
     )
     engine.write(chosen, scratch, working=True)
     return [Part(scratch, {key: (key, kind) for key, kind in types.items()})]
@@ -169,7 +185,7 @@ def _file_parts(
         with naming_source(file):
             if in_folders or not is_reachable or file.format != "parquet":
                 return None
-            columns = typed.plain_columns(file, wanted, int96=not engine.is_embedded)
+            columns = typed.plain_columns(file, wanted, int96=engine.reads_int96)
         # Engines pass over files by their suffix and their first character.
         is_seen = file.place.name.endswith(".parquet") and file.place.name[0] not in "._"
         return Part(file.place, columns, file=index) if columns and is_seen else None

@@ -1,21 +1,30 @@
 from decimal import Decimal
 from uuid import UUID
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from coevo_spark import CoevoError
-from coevo_spark.reading.ids import ids_as_text
+from coevo_spark import CoevoError, cpm
+from coevo_spark.reading.ids import Cells, cell_texts, ids_of
+from tests.communities.examples import lists
+from tests.logs import state
+from tests.reading.reader import read_sources
+
+
+def ids_in(column):
+    texts = pa.array(cell_texts(column).to_pylist(), pa.string())
+    return ids_of([Cells(texts, CoevoError)])[0].to_pylist()
 
 
 @pytest.mark.parametrize(
     ("column", "expected"),
     [
-        (pa.array([" a b ", "\ta", " ", None]), ["a b", "\ta", "", None]),
+        (pa.array([" a b ", "\ta", " ", None]), ["a b", "a", None, None]),
         (pa.array([" é "], pa.large_string()), ["é"]),
         (pa.array([b" a"]), ["a"]),
         (pa.array([2**64 - 1, None], pa.uint64()), ["18446744073709551615", None]),
@@ -39,32 +48,75 @@ from coevo_spark.reading.ids import ids_as_text
     ],
 )
 def test_columns_become_text(column, expected):
-    text = ids_as_text(column)
-    assert text.type == pa.string()
-    assert text.to_pylist() == expected
+    assert ids_in(column) == expected
 
 
 @settings(derandomize=True, deadline=None, database=None)
 @given(st.lists(st.integers(1 - 2**53, 2**53 - 1)), st.sampled_from(["int64", "float64", "O"]))
 def test_whole_numbers_give_their_digits(numbers, dtype):
-    assert ids_as_text(pd.Series(numbers, dtype=dtype)).to_pylist() == list(map(str, numbers))
+    assert ids_in(pd.Series(numbers, dtype=dtype)) == list(map(str, numbers))
 
 
 @pytest.mark.parametrize(
     ("column", "cause"),
     [
-        (pa.array([1.0, 2.0**53]), "too large to be exact"),
-        (pa.array([-(2.0**24)], pa.float32()), "too large to be exact"),
-        (pd.Series([np.inf]), "too large to be exact"),
-        (pd.Series(["a", np.float32(2**24)]), "too large to be exact"),
-        (pd.Series([1e20], dtype="category"), "too large to be exact"),
+        (pa.array([1.0, 2.0**53]), "floating-point type has damaged"),
+        (pa.array([-(2.0**24)], pa.float32()), "floating-point type has damaged"),
+        (pd.Series([np.inf]), "not a whole number"),
+        (pd.Series(["a", np.float32(2**24)]), "floating-point type has damaged"),
+        (pd.Series([1e20], dtype="category"), "floating-point type has damaged"),
         (pd.Series([1.5]), "not a whole number"),
         (pa.array([[1]]), "cannot be read as ids"),
         (pa.array([b"\xff"]), "cannot be read as ids"),
-        (pd.Series([(1, 2)]), "cannot be read as ids"),
+        (pd.Series([(1, 2)]), "holds lists"),
         (pd.Series(["\ud800"], dtype=object), "cannot be read as ids"),
     ],
 )
 def test_what_is_no_exact_id_is_refused(column, cause):
     with pytest.raises(CoevoError, match=cause):
-        ids_as_text(column)
+        ids_in(column)
+
+
+TEXTS = ["1", "2", "3", "1.0", "2.0", "3.00", " 2", "\t3", "001", "002", "003", "1,000", "1e+05"]
+TEXTS += ["100000", "1000", "1.5", "é", "e\u0301", "a", "A", "NA"]
+SPOILERS = ["", "\\N", "#N/A", None, 1.5, 2.0**53]
+
+
+@st.composite
+def columns(draw, length):
+    dtype, values = draw(
+        st.sampled_from(
+            [
+                ("string", TEXTS),
+                ("category", TEXTS),
+                (object, TEXTS[3:6]),
+                (object, [*TEXTS, 1, 2.0, Decimal("3.0"), True, np.float32(2), b"a"]),
+                (object, [*TEXTS[:3], *SPOILERS]),
+                *((dtype, [1, 2, 3, 1000]) for dtype in ("int32", "uint64", "float32")),
+            ]
+        )
+    )
+    cells = st.lists(st.sampled_from(values), min_size=length, max_size=length)
+    return pd.Series(draw(cells), dtype=dtype)
+
+
+edge_frames = st.integers(1, 5).flatmap(
+    lambda length: st.fixed_dictionaries({"src": columns(length), "dst": columns(length)})
+)
+
+
+@settings(max_examples=40, suppress_health_check=list(HealthCheck))
+@given(edge_frames)
+@example({"src": ["1", "2", "3"], "dst": ["2.0", "3.0", "1.0"]})
+@example({"src": ["001", "002", "003"], "dst": [2, 3, 1]})
+def test_the_functions_and_a_study_find_the_same_nodes(spark, tmp_path, ends):
+    edges = pd.DataFrame(ends)
+    try:
+        log, top = state(time=False, split=False), {"id_case": "keep"}
+        pairs = read_sources(tmp_path, spark, {"log": edges}, top, log=log).pairs()
+    except CoevoError:
+        with pytest.raises(CoevoError):
+            cpm(edges, k=2)
+        return
+    expected = nx.connected_components(nx.Graph(pairs))
+    assert sorted(lists(cpm(edges, k=2))) == sorted(map(sorted, expected))

@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from coevo_spark import CoevoError, Study
+from coevo_spark.engine import embedded
 from coevo_spark.pipeline.run import Run
 from coevo_spark.reading import nodes
 from tests.logs import WIDE, activity, read, run, state, write
@@ -103,14 +104,6 @@ def test_json_lines(spark, tmp_path):
         read(tmp_path, spark, activity(write(tmp_path, text + '\n{"src": 3', "c.jsonl")))
 
 
-def test_a_list_of_receivers_is_not_one_id(spark, tmp_path):
-    path = write(tmp_path, json.dumps({"src": 1, "dst": [2, 3], "time": T1}), "a.jsonl")
-    query = spark.sql(f"SELECT 1 AS src, array(2, 3) AS dst, '{T1}' AS time")
-    for frame in (None, FRAME.assign(dst=[[2, 3], [4]]), query):
-        with pytest.raises(CoevoError, match="'dst' holds lists"):
-            read(tmp_path, spark, activity(path), frame)
-
-
 def test_a_json_key_that_no_record_has_is_refused(spark, tmp_path):
     path = write(tmp_path, json.dumps({"src": 1, "dst": 2, "time": T1, "untill": T2}), "a.jsonl")
     with pytest.raises(CoevoError, match="'until' has a value in no record"):
@@ -174,7 +167,7 @@ def test_ids_get_distinct_keys_with_few_gaps(spark, tmp_path):
 
 
 def test_ids_that_outgrow_the_memory_are_refused(spark, tmp_path, monkeypatch):
-    monkeypatch.setattr(nodes, "pool_bytes", lambda: 100)
+    monkeypatch.setattr(embedded, "pool_bytes", lambda: 100)
     with pytest.raises(CoevoError, match="3 ids, which need"):
         read(tmp_path, spark, activity(), FRAME, **WIDE)
 

@@ -103,7 +103,7 @@ REFUSED = {
     "a name twice": (CLEAN.replace("time", "time,time"), "2 columns could be 'time'"),
     "too many fields": (CLEAN + f"a,b,c,{T1}\n", r"(?s)1 of 3 rows.*'a,b,c,2006"),
     "sorted with its header": (f"1,2,{T1}\n3,4,{T2}\nsrc,dst,time\n", "rows above its header"),
-    "a total": (CLEAN + "Total,2,\n", r"(?s)time is empty.*src='Total'"),
+    "a total": (CLEAN + "Total,2,\n", r"(?s)summary line.*src='Total'"),
     "an open quote": (CLEAN.replace("ann", '"ann') + f"a,b,{T1}\n", "quote is opened"),
     "an open quote at the end": (
         CLEAN.replace("time", "time,n").replace(":05", ':05,"x').replace(":00\n", ":00,\n"),

@@ -9,7 +9,9 @@ import pyarrow as pa
 
 from coevo_spark.errors import CoevoError, examples
 from coevo_spark.reading.files import File
-from coevo_spark.reading.formats.names import TEXT_KEYS, Wanted, holds_all, positions
+from coevo_spark.reading.formats.names import LINE, TEXT_KEYS, Wanted, holds_all, positions
+from coevo_spark.reading.formats.summary_lines import with_summaries_marked
+from coevo_spark.reading.ids import value_text
 from coevo_spark.study import Source
 
 Sheet = list[list[Any]]
@@ -38,7 +40,9 @@ def decode(file: File, wanted: Wanted, source: Source) -> Iterator[pa.Table]:
                 f"({examples(dates)}). Export them again, with the column formatted as text."
             )
         columns[key] = pa.array(map(cell_text, cells), pa.string())
-    yield pa.table(columns)
+    table = pa.table(columns | {LINE: pa.nulls(len(rows), pa.string())})
+    first = pa.array([cell_text(row[0]) for row in rows], pa.string())
+    yield with_summaries_marked(table, first, places)
 
 
 def read_sheets(file: File, only: str | None = None) -> dict[str, Sheet]:
@@ -70,16 +74,12 @@ def likeliest_table(sheets: dict[str, Sheet]) -> Sheet:
 
 
 def cell_text(cell: Any) -> str | None:
-    if isinstance(cell, bool):
-        return str(cell).lower()
     if isinstance(cell, int | float) and abs(cell) >= _EXACT_BELOW:
         return f"{cell:.14E}"
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
     if isinstance(cell, datetime):
         # A cell holds a fraction of a day, which can fall a microsecond short of the second.
         return (cell + timedelta(microseconds=500)).isoformat(timespec="milliseconds")
-    return str(cell) or None
+    return value_text(cell) or None
 
 
 def _from_header(rows: Sheet, wanted: Wanted) -> Sheet | None:

@@ -10,8 +10,9 @@ import pyarrow as pa
 
 from coevo_spark.errors import CoevoError
 from coevo_spark.reading.files import File
-from coevo_spark.reading.formats.names import LINE, Wanted, holds_lists, plain, positions
+from coevo_spark.reading.formats.names import LINE, Wanted, plain, positions
 from coevo_spark.reading.formats.streams import long_line, open_utf8, read_head
+from coevo_spark.reading.ids import flattened, holds_lists
 from coevo_spark.study import Source
 from coevo_spark.study.limits import MAX_LINE_BYTES
 
@@ -31,11 +32,7 @@ def decode(file: File, wanted: Wanted, source: Source) -> Iterator[pa.Table]:
             records = _records(lines)
             names = dict.fromkeys(chain.from_iterable(filter(None, records)))
             seen |= names
-            columns = {
-                key: _column(records, key, _key(name, names)) for key, name in wanted.items()
-            }
-            broken = [None if it is not None else lines[at] for at, it in enumerate(records)]
-            yield pa.table(columns | {LINE: pa.array(broken, pa.string())})
+            yield _table(lines, records, {key: _key(name, names) for key, name in wanted.items()})
     if seen:
         positions(list(seen), {key: name for key, name in wanted.items() if not may_lack(key)})
 
@@ -57,12 +54,34 @@ def _parsed(line: str) -> Any:
 
 
 def _key(name: str, names: dict[str, None]) -> str:
-    return name if name in names else next((it for it in names if plain(it) == plain(name)), name)
+    return (
+        name
+        if name in names
+        else next((other for other in names if plain(other) == plain(name)), name)
+    )
 
 
-def _column(records: list[dict[str, Any] | None], key: str, name: str) -> pa.Array:
-    values = [record.get(name) if record else None for record in records]
+def _table(lines: list[str], records: list[dict[str, Any] | None], wanted: Wanted) -> pa.Table:
+    """Where `dst` holds lists, each of their ids gets a row."""
+    values = {
+        key: [record.get(name) if record else None for record in records]
+        for key, name in wanted.items()
+    }
+    values[LINE] = [
+        line if record is None else None for line, record in zip(lines, records, strict=True)
+    ]
+    ids, rows = flattened(values.get("dst", []))
+    if rows is not None:
+        values = {key: [cells[row] for row in rows] for key, cells in values.items()} | {"dst": ids}
+    return pa.table(
+        {key: _column(cells, key, wanted.get(key, key)) for key, cells in values.items()}
+    )
+
+
+def _column(values: list[Any], key: str, name: str) -> pa.Array:
     if not key.startswith("where") and {list, dict} & set(map(type, values)):
         raise holds_lists(name)
-    texts = [it if it is None or type(it) is str else json.dumps(it) for it in values]
+    texts = [
+        value if value is None or type(value) is str else json.dumps(value) for value in values
+    ]
     return pa.array(texts, pa.string())

@@ -10,7 +10,8 @@ from coevo_spark.errors import CoevoError, examples
 Wanted = dict[str, str]
 """Column names as the study gives them, by the key that gives them."""
 
-TEXT_KEYS = ("src", "dst", "node", "group")
+ID_KEYS = ("src", "dst", "node")
+TEXT_KEYS = (*ID_KEYS, "group")
 """The keys whose columns hold ids or labels, which are text even where they look like numbers."""
 
 LINE = "line"
@@ -28,10 +29,6 @@ def plain(name: str) -> str:
 
 def holds_all(names: Sequence[str], wanted: Wanted) -> bool:
     return {plain(name) for name in wanted.values()} <= {plain(name) for name in names}
-
-
-def holds_lists(name: str) -> CoevoError:
-    return CoevoError(f"the column {name!r} holds lists or objects. Give each link its own row.")
 
 
 def positions(names: Sequence[str], wanted: Wanted, advice: str = "") -> dict[str, int]:

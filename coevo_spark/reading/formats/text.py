@@ -16,6 +16,7 @@ from coevo_spark.reading.files import File
 from coevo_spark.reading.formats.layout import COMMENT_MARKS, MARKED, Layout, find_layout, is_marked
 from coevo_spark.reading.formats.names import LINE, Wanted, plain, positions
 from coevo_spark.reading.formats.streams import long_line, open_utf8, read_head
+from coevo_spark.reading.formats.summary_lines import with_summaries_marked
 from coevo_spark.study import Source
 from coevo_spark.study.limits import MAX_LINE_BYTES
 
@@ -43,6 +44,7 @@ def decode(file: File, wanted: Wanted, source: Source) -> Iterator[pa.Table]:
                     for key, column in columns.items()
                 }
             table = pa.table(columns | {LINE: lines}, metadata=notes)
+            table = with_summaries_marked(table, fields[0], places)
             yield _data_rows(table, fields, layout, places)
 
 

@@ -10,7 +10,8 @@ import pyarrow.parquet as pq
 
 from coevo_spark.errors import CoevoError
 from coevo_spark.reading.files import File
-from coevo_spark.reading.formats.names import Wanted, holds_lists, positions
+from coevo_spark.reading.formats.names import ID_KEYS, Wanted, positions
+from coevo_spark.reading.ids import cell_texts, flattened, from_pandas
 from coevo_spark.study import Source
 
 SPARK_TYPES = {
@@ -24,6 +25,8 @@ SPARK_TYPES = {
     pa.timestamp("us"): "timestamp_ntz",
     pa.timestamp("us", "UTC"): "timestamp",
 }
+_LISTS = (pa.ListArray, pa.LargeListArray, pa.FixedSizeListArray)
+_PLAIN_IDS = (pa.string(), pa.int32(), pa.int64())
 _BATCH_ROWS = 1 << 18
 
 
@@ -33,10 +36,10 @@ def decode(file: File, wanted: Wanted, source: Source) -> Iterator[pa.Table]:
     # Spark's old timestamp type holds instants, though Arrow gives it no zone.
     instants = {column.name for column in parquet.schema if column.physical_type == "INT96"}
     for batch in parquet.iter_batches(_BATCH_ROWS, columns=list(set(names.values()))):
-        columns = {key: _common(batch.column(name)) for key, name in names.items()}
+        columns = {key: batch.column(name) for key, name in names.items()}
         for key in (key for key, name in names.items() if name in instants):
             columns[key] = columns[key].cast(pa.timestamp("us", "UTC"))
-        yield pa.table(columns)
+        yield _table(columns)
 
 
 def open_parquet(file: File) -> pq.ParquetFile:
@@ -57,7 +60,7 @@ def plain_columns(file: File, wanted: Wanted, int96: bool) -> dict[str, tuple[st
             kind = pa.string()
         # Engines take names without regard to case, and do not agree on odd characters.
         is_clear = name.isidentifier() and [*map(str.lower, physical)].count(name.lower()) == 1
-        if kind not in SPARK_TYPES or not is_clear:
+        if kind not in (_PLAIN_IDS if key in ID_KEYS else SPARK_TYPES) or not is_clear:
             return None
         columns[key] = (name, SPARK_TYPES[kind])
     return columns
@@ -67,7 +70,7 @@ def decode_pandas(frame: Any, wanted: Wanted) -> Iterator[pa.Table]:
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     places = positions([str(name) for name in frame.columns], wanted)
-    table = pa.table({key: _common(_from_pandas(frame.iloc[:, at])) for key, at in places.items()})
+    table = _table({key: frame.iloc[:, index] for key, index in places.items()})
     for start in range(0, len(table), _BATCH_ROWS):
         yield table.slice(start, _BATCH_ROWS)
 
@@ -77,27 +80,43 @@ def _names(parquet: pq.ParquetFile, wanted: Wanted) -> dict[str, str]:
     return {key: names[at] for key, at in positions(names, wanted).items()}
 
 
-def _from_pandas(column: Any) -> Any:
-    if column.dtype.name.startswith("Sparse"):
-        column = column.sparse.to_dense()
+def _table(columns: dict[str, Any]) -> pa.Table:
+    """From Arrow or pandas columns. Where `dst` holds lists, each of their ids gets a row."""
+    rows = None
+    if "dst" in columns:
+        columns["dst"], rows = _flattened(columns["dst"])
+    for key, column in columns.items():
+        if key in ID_KEYS and not _holds_integers(column):
+            column = cell_texts(column)
+        else:
+            column = _common(column if isinstance(column, pa.Array) else from_pandas(column))
+        columns[key] = column if rows is None or key == "dst" else column.take(rows)
+    return pa.table(columns)
+
+
+def _holds_integers(column: Any) -> bool:
+    is_arrow = isinstance(column, pa.Array)
+    return bool(pa.types.is_integer(column.type) if is_arrow else column.dtype.kind in "iu")
+
+
+def _flattened(column: Any) -> tuple[Any, pa.Array | None]:
+    """The ids and the row of each, or the column and None if it holds no lists."""
+    if isinstance(column, pa.Array):
+        return _flattened_arrow(column) if isinstance(column, _LISTS) else (column, None)
     if column.dtype.kind == "O":
-        is_mixed = column.dtype.name == "category" and column.cat.categories.dtype == object
-        if is_mixed or column.dtype.name.startswith("period"):
-            column = column.astype(object)
-        kinds = {type(value) for value in column.dropna()} if column.dtype == object else set()
-        if kinds & {list, set, dict, np.ndarray}:
-            raise holds_lists(str(column.name))
-        if kinds - {str}:  # Arrow would take its type, and its zone, from the first value
-            return pa.array(column.map(_as_text, na_action="ignore"), pa.string(), from_pandas=True)
-    return pa.array(column, from_pandas=True)
+        ids, rows = flattened(column.tolist())
+        if rows is not None:
+            return type(column)(ids, dtype=object, name=column.name), pa.array(rows, pa.int64())
+    return column, None
 
 
-def _as_text(value: Any) -> str:
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value)) if abs(value) < 2**53 else f"{value:.16E}"
-    if isinstance(value, bytes):
-        return value.decode()
-    return str(value).lower() if isinstance(value, bool) else str(value)
+def _flattened_arrow(lists: pa.Array) -> tuple[pa.Array, pa.Array]:
+    # A missing list keeps its row, which is then a bad one.
+    missing = np.flatnonzero(lists.is_null().to_numpy(zero_copy_only=False))
+    lengths = pc.list_value_length(lists).fill_null(0).to_numpy()
+    rows = np.concatenate([np.repeat(np.arange(len(lists)), lengths), missing])
+    ids = lists.flatten()
+    return pa.concat_arrays([ids, pa.nulls(len(missing), ids.type)]), pa.array(rows)
 
 
 def _common(column: Any) -> Any:

@@ -1,0 +1,49 @@
+"""What the summary lines look like that spreadsheets and database clients add to a table."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from coevo_spark.reading.formats.names import LINE
+
+# The patterns are for lower case, and mean the same to Python, Sail and Java.
+WORD = (
+    "(?:(?:sub-?|sous-)?tota(?:ls?|le|les|al|ux|lt)|sums?|summe|summa|suma|somme|somma|soma"
+    "|gesamt(?:summe|ergebnis|anzahl)?|zwischensumme|insgesamt|ergebnis|anzahl|eindtotaal"
+    "|count|rows?|row\\(s\\)|records?|entries|lines|zeilen|lignes|filas|average|mean|mittelwert"
+    "|razem|celkem|toplam|yhteensä|итого|всего|合计|总计|合計|総計|總計|합계)"
+)
+_FILLER = (
+    "(?:grand|overall|all|number|no|of|in|set|selected|affected|returned|general|général|geral"
+    "|links|edges|ties|members|result)"
+)
+_NO_LETTERS = "[ -@\\[-`{-~\u00a0]*"
+SUMMARY = (
+    f"^(?:{_NO_LETTERS}[ (*])?(?:{_FILLER}[ .]+)*{WORD}"
+    f"(?: {_NO_LETTERS}(?:{WORD}|{_FILLER})|:)*(?:[ :.=)*]{_NO_LETTERS})?$"
+)
+"""Such words, with nothing but numbers and signs around them."""
+AMOUNT = "^ *-?[0-9]{0,8}(?:[.,][0-9]+)? *$|^[0-9]{1,3}(?:[,. ][0-9]{3})+$"
+"""A count or nothing, where a link would have its time."""
+
+_LAST_ROWS = 3
+
+
+def with_summaries_marked(table: pa.Table, first: Any, places: Mapping[str, int]) -> pa.Table:
+    """Hands on as LINE the last rows whose label is in a first column that is not read."""
+    if 0 in places.values():
+        return table
+    for row in range(max(0, len(table) - _LAST_ROWS), len(table)):
+        label = first[row].as_py() or ""
+        if not re.match(SUMMARY, label.lower()) or pc.sum(pc.equal(first, label)).as_py() > 1:
+            continue
+        cells = [table[key][row].as_py() or "" for key in places if not key.startswith("where")]
+        if all(re.match(AMOUNT, cell) for cell in cells):
+            lines = table[LINE].to_pylist()
+            lines[row] = " ".join([label, *cells])
+            column = pa.array(lines, pa.string())
+            table = table.set_column(table.column_names.index(LINE), LINE, column)
+    return table

@@ -1,0 +1,100 @@
+"""Cells of text that list several receivers."""
+
+from typing import TYPE_CHECKING
+
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from coevo_spark.engine.frames import count_if
+from coevo_spark.errors import examples
+from coevo_spark.reading.cells import trimmed
+from coevo_spark.reading.ids import SPACES
+from coevo_spark.study import Relation
+
+if TYPE_CHECKING:
+    from coevo_spark.reading.id_columns import IdColumn
+
+# The later ones are also found inside ids, and inside lists with an earlier one.
+_SEPARATORS = (";", "|", "\n", "\t", ",", "/", "+", "&", " ")
+MAY_BE_LIST = r"[;|\n\t,/+& ]|^[\[{].*[\]}]$"
+# As Python, JSON and PostgreSQL write lists. [deleted] and {6B29FC40-CA47} are ids.
+_BRACKETED = r"""^[\[{](?:|[0-9]+|["'].*|.*[,;|].*|[0-9 ]+)[\]}]$"""
+_ADDRESS = r"^[^@ ,;|/]+@[^@ ,;|/]+[.][a-z]+$"
+
+
+def split_receivers(frame: DataFrame, separator: str) -> DataFrame:
+    """A row for each id that `dst` lists."""
+    cell = F.col("dst")
+    frame = frame.where(~F.coalesce(trimmed(cell).isin("[]", "{}"), F.lit(False)))
+    return frame.withColumn("dst", F.explode_outer(_items(cell, separator)))
+
+
+def refuse_lists(columns: list["IdColumn"], cells: DataFrame) -> None:
+    """`cells` has each distinct `cell`, and as `id_column` an index into `columns`."""
+    texts = cells.select("id_column", F.lower(trimmed(F.col("cell"))).alias("text"), "cell")
+    for number, column in enumerate(columns):
+        source, settings = column.source, column.source.settings
+        if column.key != "dst" or source.types["dst"] != "string":
+            continue
+        if not isinstance(settings, Relation) or settings.split is not None:
+            continue
+        own = texts.where(F.col("id_column") == number)
+        flags = (F.max(_is_list(F.col("text"), mark)) for mark in _SEPARATORS)
+        present = source.engine.collect(
+            own.agg(*(flag.alias(f"_{index}") for index, flag in enumerate(flags)))
+        )[0]
+        for separator in (mark for mark, found in zip(_SEPARATORS, present, strict=True) if found):
+            if lists := _lists(columns, number, texts, separator):
+                shown = separator.encode("unicode_escape").decode()
+                raise source.error(
+                    "dst",
+                    f'has cells that list other ids ({examples(lists)}). Set split = "{shown}" '
+                    "for a link to each of them, or split = false if each cell is one id.",
+                )
+
+
+def _lists(columns: list["IdColumn"], number: int, texts: DataFrame, separator: str) -> list[str]:
+    """Examples, if most cells with the separator are made of ids and are none themselves."""
+    engine, text = columns[number].source.engine, F.col("text")
+    is_marked = _is_list(text, separator)
+    others = [index for index, column in enumerate(columns) if column.key != "dst"]
+    # 1,234 is no list where another column has 1234.
+    whole = F.when(text.rlike("^[0-9]{1,3}(?:[, ][0-9]{3})+$"), F.translate(text, ", ", ""))
+    texts = texts.withColumn("whole", F.coalesce(whole, text))
+    senders = texts.where(F.col("id_column").isin(*others)).select("whole").distinct()
+    marked = texts.where((F.col("id_column") == number) & is_marked).join(
+        senders.withColumn("is_id", F.lit(True)), "whole", "left"
+    )
+    items = marked.withColumn("item", F.explode(_items(text, separator)))
+    known = texts.where(~is_marked).select(text.alias("item")).distinct()
+    items = known.withColumn("is_known", F.lit(True)).join(items, "item", "right")
+    is_known = F.col("is_known").isNotNull() | F.col("item").rlike(_ADDRESS)
+    counted = items.groupBy("cell").agg(
+        F.count("*").alias("items"), count_if(is_known & F.col("is_id").isNull()).alias("known")
+    )
+    is_list = F.expr("known = items OR (known >= 2 AND 2 * known >= items)")
+    example = F.when(is_list, F.col("cell"))
+    cells, lists, *sample = engine.collect(
+        counted.agg(F.count("*"), count_if(is_list), F.min(example), F.max(example))
+    )[0]
+    if not lists:
+        return []
+    # Senders' ids show whether the separator is usual inside an id.
+    is_sender = (F.col("id_column") == number - 1) & is_marked
+    usual = engine.collect(texts.agg(count_if(is_sender)))[0][0]
+    is_common = 2 * lists > cells + usual or (not usual and lists >= 10 and 10 * lists > cells)
+    return sorted(set(sample)) if is_common else []
+
+
+def _is_list(text: Column, separator: str) -> Column:
+    return text.contains(separator) | (text.rlike(_BRACKETED) & F.lit(separator == ","))
+
+
+def _items(cell: Column, separator: str) -> Column:
+    mark = "".join(char if char.isalnum() else rf"\x{{{ord(char):x}}}" for char in separator)
+    gap = f"[{SPACES}]*(?:{mark}[{SPACES}]*)+"
+    text = trimmed(cell)
+    inside = F.regexp_replace(text, r"""^[\[{] *["']?|["']? *[\]}]$""", "")
+    inside = F.regexp_replace(inside, f"""["']?{gap}["']?""", "\x1f")
+    text = F.when(text.rlike(_BRACKETED), inside).otherwise(F.regexp_replace(text, gap, "\x1f"))
+    return F.split(F.btrim(text, F.lit("\x1f")), "\x1f")

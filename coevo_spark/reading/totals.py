@@ -1,0 +1,75 @@
+"""Summary lines, such as `Total,36,`, whose label stands where an id or a group belongs."""
+
+from dataclasses import replace
+
+from pyspark.sql import Column
+from pyspark.sql import functions as F
+
+from coevo_spark.engine.frames import union
+from coevo_spark.reading.cells import as_text, trimmed
+from coevo_spark.reading.formats.names import FILE, TEXT_KEYS
+from coevo_spark.reading.formats.summary_lines import AMOUNT, SUMMARY, WORD
+from coevo_spark.reading.sources import Opened
+
+MAY_BE_LABEL = f"(?i)(?:^|[ (*]){WORD}(?:$|[ :.=)*])"
+_REASON = "it is a summary line"
+_MOST_LABELS = 1000
+
+
+def with_summary_faults(sources: list[Opened], ids_may_be_labels: bool) -> list[Opened]:
+    """A label is a node like any other if it is in an ordinary row, or twice in one file."""
+    suspects = [source for source in sources if ids_may_be_labels or "group" in source.names]
+    if not suspects:
+        return sources
+    rows = union(
+        source.frame.select(
+            F.lit(index).alias("source"),
+            FILE,
+            _text(source, key).alias("label"),
+            _looks_like_summary(source).alias("is_summary"),
+        )
+        for index, source in enumerate(suspects)
+        for key in _name_keys(source)
+        if ids_may_be_labels or key == "group"
+    ).where(F.col("label").rlike(MAY_BE_LABEL))
+    by_file = rows.groupBy("label", "source", FILE).agg(
+        F.count("*").alias("rows"), F.min("is_summary").alias("is_summary")
+    )
+    is_label = F.col("is_summary") & (
+        (F.col("rows") == 1) | F.col("label").rlike("^(?:sub|sous|zwischen)")
+    )
+    labels = by_file.groupBy("label").agg(F.min(is_label).alias("is_label")).where("is_label")
+    found = suspects[0].engine.collect(labels.orderBy("label").limit(_MOST_LABELS))
+    return [
+        _marked(source, [row.label for row in found]) if found else source for source in sources
+    ]
+
+
+def _marked(source: Opened, labels: list[str]) -> Opened:
+    first, second = (_text(source, key).isin(*labels) for key in _name_keys(source))
+    frame = source.frame.withColumn("is_summary", F.coalesce(first | second, F.lit(False)))
+    # A count is no time, and must have no say in how the others are read.
+    for key in _time_keys(source):
+        frame = frame.withColumn(key, F.when(~F.col("is_summary"), F.col(key)))
+    return replace(source, frame=frame, faults=source.faults | {_REASON: F.col("is_summary")})
+
+
+def _looks_like_summary(source: Opened) -> Column:
+    looks = F.concat_ws(" ", *(_text(source, key) for key in _name_keys(source))).rlike(SUMMARY)
+    for key in _time_keys(source):
+        looks &= F.coalesce(_text(source, key), F.lit("")).rlike(f"{AMOUNT}|^(?:na|null|nan|-)$")
+    return looks
+
+
+def _name_keys(source: Opened) -> list[str]:
+    return [key for key in TEXT_KEYS if key in source.names]
+
+
+def _time_keys(source: Opened) -> list[str]:
+    return [
+        key for key in source.names if key.startswith(("time", "until")) and key in source.types
+    ]
+
+
+def _text(source: Opened, key: str) -> Column:
+    return F.lower(trimmed(as_text(F.col(key), source.types[key])))
