@@ -17,7 +17,7 @@ from unittest.mock import patch
 
 import coevo_spark as coevo
 from benchmarks.processes import markdown, simulated
-from coevo_spark import concurrency
+from coevo_spark.engine import threads
 from coevo_spark.store.workspace import Workspace
 
 ROUNDS, SHOWN = 3, 12
@@ -30,14 +30,18 @@ def profile(study: Path, out: Path) -> Counter[str]:
         def timed_write(stage: Workspace, name: str, *arguments: Any) -> Any:
             started = time.process_time()
             written = write(stage, name, *arguments)
-            spent[f"{stage.public.parent.name}: {name}"] += time.process_time() - started
+            spent[f"{stage.results.parent.name}: {name}"] += time.process_time() - started
             return written
 
         return timed_write
 
     with (
-        patch.object(concurrency, "ThreadPoolExecutor", lambda *_, **__: ThreadPoolExecutor(1)),
-        patch.multiple(Workspace, keep=timed(Workspace.keep), store=timed(Workspace.store)),
+        patch.object(threads, "ThreadPoolExecutor", lambda *_, **__: ThreadPoolExecutor(1)),
+        patch.multiple(
+            Workspace,
+            write_scratch=timed(Workspace.write_scratch),
+            write_table=timed(Workspace.write_table),
+        ),
     ):
         started = time.process_time()
         coevo.run(study, out, report=False)

@@ -43,7 +43,8 @@ class Result:
         return sorted(self.stored.folders)
 
     def table(self, name: str) -> "DataFrame":
-        frame = self._engine.read(self.stored.folder_of(name), self.info["tables"][name])
+        folder = self.stored.folder_of(name)
+        frame = self._engine.read(folder, self.info["tables"][name])
         # Spark puts a partition column last, whatever the schema says.
         return frame.select(*columns(self.info["tables"][name]))
 

@@ -4,8 +4,8 @@ import itertools
 from datetime import UTC, datetime, timedelta
 
 import coevo_spark as coevo
-from coevo_spark.model.links import Links
-from coevo_spark.pipeline.run import Run
+from coevo_spark.pipeline.run import open_run
+from coevo_spark.reading import stage as reading
 from coevo_spark.reading.rows import NO_TIME
 
 _names = itertools.count()
@@ -46,16 +46,15 @@ def read(folder, spark, relation, frame=None, **keys):
     """A relation's kept links as sorted (src, dst, time in UTC[, weight]), and the facts."""
     study = coevo.Study(relations={"log": relation}, **keys or WIDE)
     frames = None if frame is None else {"log": frame}
-    with Run.open(study, folder / f"out{next(_names)}", spark, frames) as current:
-        stage = current.read()
-        links = Links(study, stage)
+    with open_run(study, folder / f"out{next(_names)}", spark, frames) as runner:
+        links, facts = runner.value(reading.ROWS), runner.output(reading.read).facts
         names = dict(map(tuple, links.nodes().collect()))
         found = [
             (names[row.src], names[row.dst], _shown(row.time))
             + ((float(row.links),) if relation.get("weight") else ())
-            for row in links.kept(0).collect()
+            for row in links.of(0).collect()
         ]
-        return sorted(found), stage.facts
+        return sorted(found), facts.describe() | {"complete": facts.timeline.periods.complete}
 
 
 def _shown(micros):

@@ -2,11 +2,16 @@
 
 import pytest
 
-from coevo_spark.store.schemas import TABLES, columns
+from coevo_spark.pipeline.stages import TABLES
+from coevo_spark.store.schemas import columns
 
 
 def rows(result, name):
     return in_order(name, result.stored.read(name).to_pylist())
+
+
+def column(result, table, name, **where):
+    return [row[name] for row in rows(result, table) if where.items() <= row.items()]
 
 
 def in_order(name, table):

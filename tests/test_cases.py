@@ -14,14 +14,10 @@ import coevo_spark as coevo
 from coevo_spark import CoevoError
 from coevo_spark.engine.sail_engine import SailEngine
 from tests.logs import activity, cliques, day, run, state, write
-from tests.tables import assert_same_results, rows
+from tests.tables import assert_same_results, column, rows
 
 DATA = Path(__file__).parents[2] / "shared/data"
 TRIANGLE = [("a", "b", day(0)), ("b", "c", day(1)), ("c", "a", day(2))]
-
-
-def column(result, table, name, **where):
-    return [row[name] for row in rows(result, table) if where.items() <= row.items()]
 
 
 @pytest.mark.each_engine

@@ -1,1 +1,1 @@
-"""The measures, as DataFrame code that every engine runs."""
+"""One module or folder for each question: its DataFrame functions, its tables, and its stage."""

@@ -1,33 +1,87 @@
-"""The stage `trends`: the communities' curves by size group, and each curve's summary."""
+"""The communities' curves by size group, and each curve's mean, maximum and slope."""
 
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from coevo_spark.analyses.inside.stage import OVERLAP, SERIES
 from coevo_spark.engine.frames import quotient, rows_sql, union
 from coevo_spark.engine.threads import in_parallel
-from coevo_spark.store.schemas import SET
+from coevo_spark.model.timeline import Timeline
+from coevo_spark.pipeline.stage import stage
+from coevo_spark.reading.stage import TIMELINE
+from coevo_spark.store.schemas import SET, SIZE_GROUP_KEYS, Table, doubles
 from coevo_spark.store.workspace import Workspace
-from coevo_spark.timeline.periods import Periods
 
 _GROUP = [*SET, "size_group"]
 _CURVES = ("connectivity", "ratio_sum", "ratio_mean", "ratio_pooled")
 _OVERLAP_CURVES = ("directed_mean", "undirected_mean", "directed_pooled", "undirected_pooled")
+_TABLES = (
+    Table(
+        "trends",
+        f"{SIZE_GROUP_KEYS}, relation string, period int",
+        f"communities long, {doubles(*_CURVES)}",
+        is_summary=True,
+    ),
+    Table(
+        "overlap_trends",
+        f"{SIZE_GROUP_KEYS}, activity string, state string, period int",
+        doubles(*_OVERLAP_CURVES),
+        is_summary=True,
+    ),
+    Table(
+        "trend_summary",
+        f"{SIZE_GROUP_KEYS}, relation string, state string, measure string",
+        f"{doubles('mean', 'maximum', 'slope')}, reason string",
+        is_summary=True,
+    ),
+)
 
 
-def measure_trends(workspace: Workspace, periods: Periods, measure: Workspace) -> None:
-    trends, overlaps = in_parallel(
-        lambda: workspace.write_table("trends", _trends(measure.read_table("series"))),
-        lambda: workspace.write_table(
-            "overlap_trends", _overlap_trends(measure.read_table("overlap"))
-        ),
+@stage("trends", "averaging trends", inputs=[TIMELINE, SERIES, OVERLAP], tables=_TABLES)
+def trends(workspace: Workspace, timeline: Timeline, series: DataFrame, overlap: DataFrame) -> None:
+    curves, overlaps = in_parallel(
+        lambda: workspace.write_table("trends", mean_curves(series)),
+        lambda: workspace.write_table("overlap_trends", mean_overlaps(overlap)),
     )
+    workspace.write_table("trend_summary", curve_summaries(timeline, curves, overlaps))
+
+
+def curve_summaries(timeline: Timeline, curves: DataFrame, overlaps: DataFrame) -> DataFrame:
+    """Over the complete periods. A curve is null where its relations were not observed."""
     points = union(
         [
-            _points(trends, "relation", "CAST(NULL AS STRING)", _CURVES),
+            _points(curves, "relation", "CAST(NULL AS STRING)", _CURVES),
             _points(overlaps, "activity", "state", _OVERLAP_CURVES),
         ]
     )
-    workspace.write_table("trend_summary", _summary(points, periods))
+    value = F.expr(f"if({timeline.complete.contains_sql()}, value, NULL)")
+    slope = (
+        "CASE WHEN max(value) > min(value) THEN regr_slope(value, period) "
+        "WHEN count(value) > 1 THEN 0D END"
+    )
+    return (
+        points.withColumn("value", value)
+        .groupBy(*_GROUP, "relation", "state", "measure")
+        .agg(F.expr("avg(value) mean"), F.expr("max(value) maximum"), F.expr(slope).alias("slope"))
+        .withColumn("reason", _why_no_slope(timeline))
+        .withColumn("slope", F.expr("if(reason IS NULL, slope, NULL)"))
+    )
+
+
+def _why_no_slope(timeline: Timeline) -> Column:
+    reason = F.when(F.lit(False), F.lit(""))
+    for index, name in enumerate(timeline.names):
+        if apart := timeline.why_apart(index):
+            in_overlap = F.col("state").isNotNull() & F.lit(name).isin(
+                F.col("relation"), F.col("state")
+            )
+            reason = reason.when(in_overlap, F.lit(apart))
+        if static := timeline.recordings[index].static:
+            reason = reason.when(F.col("relation") == F.lit(name), F.lit(static))
+        elif not timeline.usable(index) and timeline.complete:
+            unrecorded = f"{name} was recorded in no complete period"
+            reason = reason.when(F.col("relation") == F.lit(name), F.lit(unrecorded))
+    return reason
 
 
 def _by_size_group(frame: DataFrame, keys: list[str], sums: dict[str, str]) -> DataFrame:
@@ -39,7 +93,7 @@ def _by_size_group(frame: DataFrame, keys: list[str], sums: dict[str, str]) -> D
     return twice.groupBy(*_GROUP, *keys).agg(*(F.sum(name).alias(name) for name in sums))
 
 
-def _trends(series: DataFrame) -> DataFrame:
+def mean_curves(series: DataFrame) -> DataFrame:
     sums = {
         "communities": "count(*)",
         "connectivities": "sum(connectivity)",
@@ -56,7 +110,7 @@ def _trends(series: DataFrame) -> DataFrame:
     )
 
 
-def _overlap_trends(overlap: DataFrame) -> DataFrame:
+def mean_overlaps(overlap: DataFrame) -> DataFrame:
     ways = ("directed", "undirected")
     sums = {"communities": "count(*)", "total": "sum(links)"}
     sums |= {f"{way}_shares": f"sum({way})" for way in ways}
@@ -76,15 +130,4 @@ def _points(table: DataFrame, relation: str, state: str, curves: tuple[str, ...]
         f"{state} AS state",
         "period",
         values,
-    )
-
-
-def _summary(points: DataFrame, periods: Periods) -> DataFrame:
-    complete = points.withColumn("value", F.expr(f"if({periods.is_complete_sql()}, value, NULL)"))
-    slope = (
-        "CASE WHEN max(value) > min(value) THEN regr_slope(value, period) "
-        "WHEN count(value) > 1 THEN 0D END"
-    )
-    return complete.groupBy(*_GROUP, "relation", "state", "measure").agg(
-        F.avg("value").alias("mean"), F.max("value").alias("maximum"), F.expr(slope).alias("slope")
     )

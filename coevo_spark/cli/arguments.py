@@ -105,6 +105,9 @@ def _add_ids_option(command: argparse.ArgumentParser) -> None:
 
 
 def _add_engine_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--verbose", action="store_true", help="show each stage and query with its time"
+    )
     engines = command.add_mutually_exclusive_group()
     engines.add_argument("--master", metavar="URL", help='run on Apache Spark, such as "local[2]"')
     engines.add_argument(

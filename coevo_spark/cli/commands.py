@@ -13,30 +13,35 @@ from coevo_spark.errors import CoevoError
 from coevo_spark.pipeline.progress import Progress
 
 if TYPE_CHECKING:
-    from coevo_spark.pipeline.run import Run
+    from coevo_spark.pipeline.runner import Runner
 
 
 def run(options: Namespace) -> None:
-    _in_folder(options, lambda current: _finish(current, options))
+    _in_folder(options, lambda runner: _finish(runner, options))
 
 
 def detect(options: Namespace) -> None:
-    def find(current: "Run") -> None:
+    def find(runner: "Runner") -> None:
+        from coevo_spark.communities import detect as detection
         from coevo_spark.report.summary import sets_table
 
-        print(sets_table(current.detect().read_table_on_driver("sets").to_pylist()))
-        print(f"\nStored in {current.stages.folder.root}. `measure` finishes the run.")
+        runner.run([detection.detect])
+        sets = runner.output(detection.detect).workspace.read_table_on_driver("sets")
+        print(sets_table(sets.to_pylist()))
+        print(f"\nStored in {runner.folder.root}. `measure` finishes the run.")
 
     _in_folder(options, find)
 
 
 def measure(options: Namespace) -> None:
-    def finish(current: "Run") -> None:
-        if not current.has_communities():
+    def finish(runner: "Runner") -> None:
+        from coevo_spark.communities import detect as detection
+
+        if not runner.can_reuse(detection.detect):
             raise CoevoError(
                 f"{options.out} holds no communities for this study and input. Run `detect` first."
             )
-        _finish(current, options)
+        _finish(runner, options)
 
     _in_folder(Namespace(**vars(options), resume=True), finish)
 
@@ -44,11 +49,11 @@ def measure(options: Namespace) -> None:
 def check(options: Namespace) -> None:
     from coevo_spark.cli.check import describe
 
-    def show(current: "Run") -> None:
+    def show(runner: "Runner") -> None:
         try:
-            print(describe(current))
+            print(describe(runner))
         finally:
-            current.stages.folder.root.delete()
+            runner.folder.root.delete()
 
     if not options.out and (options.remote or not (options.master or "local").startswith("local")):
         raise CoevoError("On a cluster, check needs --out: a shared folder for scratch files.")
@@ -106,20 +111,21 @@ def demo(options: Namespace) -> None:
     run(Namespace(**vars(options) | {"study": study, "overwrite": True}))
 
 
-def _finish(current: "Run", options: Namespace) -> None:
-    from coevo_spark.store import catalog, schemas
+def _finish(runner: "Runner", options: Namespace) -> None:
+    from coevo_spark.pipeline.run import finish
+    from coevo_spark.pipeline.stages import TABLES
+    from coevo_spark.store import catalog
 
     schema, replace = getattr(options, "publish", None), options.overwrite
     if schema:
-        catalog.require_room(current.stages.engine, schemas.TABLES, schema, replace)
-    current.analyse()
-    result = current.finish()
+        catalog.require_room(runner.engine, TABLES, schema, replace)
+    result = finish(runner, report=not options.no_report)
     if schema:
         result.publish(schema, replace)
     print(result)
 
 
-def _in_folder(options: Namespace, work: Callable[["Run"], None]) -> None:
+def _in_folder(options: Namespace, work: Callable[["Runner"], None]) -> None:
     """Start the engine that the options ask for, and do `work` on the study in its folder."""
     from coevo_spark.engine import apache
     from coevo_spark.engine.choice import choose
@@ -137,15 +143,15 @@ def _in_folder(options: Namespace, work: Callable[["Run"], None]) -> None:
         "overwrite": getattr(options, "overwrite", False),
         "resume": getattr(options, "resume", False),
         "report": not getattr(options, "no_report", False),
-        "progress": Progress(sys.stderr if sys.stderr.isatty() else None),
+        "progress": Progress(sys.stderr if sys.stderr.isatty() and not options.verbose else None),
     }
 
     def attempt(with_jar: bool, **changes: Any) -> None:
         engine = choose(None, options.master, options.remote, with_jar)
-        from coevo_spark.pipeline.run import Run
+        from coevo_spark.pipeline.run import open_run
 
-        with Run.open(study, options.out, engine, **settings | changes) as current:
-            work(current)
+        with open_run(study, options.out, engine, **settings | changes) as runner:
+            work(runner)
 
     try:
         attempt(needs_jar)

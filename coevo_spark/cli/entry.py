@@ -1,6 +1,7 @@
 """Where the process starts and ends: exit status, messages and signals."""
 
 import gc
+import logging
 import os
 import signal
 import sys
@@ -22,6 +23,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     options = parser().parse_args(arguments)
     if not sys.warnoptions:
         warnings.simplefilter("ignore")  # the libraries' notes to programmers
+    if getattr(options, "verbose", False):
+        _log_to_stderr()
     fit_allocators()
     quiet_blas()
     gc.set_threshold(100_000)  # imports make many objects, and no garbage
@@ -43,6 +46,14 @@ def main(arguments: Sequence[str] | None = None) -> None:
 def job(command: str) -> None:
     """The same command, as the entry point of a Spark job."""
     main([command, *sys.argv[1:]])
+
+
+def _log_to_stderr() -> None:
+    handler, logger = logging.StreamHandler(), logging.getLogger("coevo_spark")
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%H:%M:%S"))
+    logger.addHandler(handler)
+    logger.setLevel(logging.DEBUG)
+    logger.propagate = False  # a platform's own handler would repeat each line
 
 
 def _stop_at_once() -> NoReturn:

@@ -1,47 +1,112 @@
 """The stage `detect`: finds every community set, on the driver or on the cluster."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from coevo_spark.communities import on_driver
-from coevo_spark.communities.detection_graphs import edges_file
+from coevo_spark.communities.detection_graphs import GRAPHS, DetectionGraph, Graphs
 from coevo_spark.communities.methods import Method, methods_of
 from coevo_spark.communities.numbering import numbered
 from coevo_spark.communities.on_cluster import ClusterGraph
-from coevo_spark.communities.tables import Found, store_tables
+from coevo_spark.communities.tables import TABLES, Found, write_tables
 from coevo_spark.engine import graphframes
 from coevo_spark.engine.engine import Engine
 from coevo_spark.engine.machine import cores
-from coevo_spark.engine.threads import in_parallel, map_in_parallel
+from coevo_spark.engine.threads import in_background, in_parallel, map_in_parallel
 from coevo_spark.errors import CoevoError
-from coevo_spark.model.links import Links
+from coevo_spark.model.relations import RelationInfo
+from coevo_spark.model.rows import KeptRows
+from coevo_spark.model.sets import Sets
+from coevo_spark.pipeline.stage import Input, stage
+from coevo_spark.reading.stage import ROWS
 from coevo_spark.store.workspace import Workspace
-from coevo_spark.study import Communities
+from coevo_spark.study import Study
 
 
-def require_strategy(engine: Engine, settings: Communities) -> None:
+@dataclass(frozen=True)
+class DetectionSettings:
+    methods: list[Method]
+    size_groups: list[int]
+    strategy: str = field(compare=False)
+
+    @classmethod
+    def of(cls, study: Study) -> "DetectionSettings":
+        section = study.communities
+        return cls(methods_of(section), section.size_groups, section.strategy)
+
+
+@dataclass(frozen=True)
+class DetectionFacts:
+    sets: Sets
+    strategies: dict[str, dict[str, str]]
+    """Where each graph was solved, by relation and method."""
+
+
+def _prepare(engine: Engine, settings: DetectionSettings) -> None:
+    _require_strategy(engine, settings)
+
+    def load_kernels() -> None:
+        for method in settings.methods:
+            method.load_kernels()
+
+    in_background(load_kernels)
+
+
+def _require_strategy(engine: Engine, settings: DetectionSettings) -> None:
     need = 'strategy = "distributed" needs GraphFrames; "auto" does without where it can.'
     if settings.strategy == "distributed" and (error := graphframes.obstacle(engine, need)):
         raise error
 
 
-def detect(workspace: Workspace, links: Links, graphs: Workspace) -> None:
-    settings = links.study.communities
-    require_strategy(workspace.engine, settings)
-    bases = [_Basis(workspace, graphs, links, links.names.index(name)) for name in graphs.facts]
+@stage(
+    "detect",
+    "finding communities",
+    inputs=[ROWS, GRAPHS],
+    settings=DetectionSettings.of,
+    tables=TABLES,
+    prepare=_prepare,
+)
+def detect(
+    workspace: Workspace, settings: DetectionSettings, rows: KeptRows, graphs: Graphs
+) -> DetectionFacts:
+    _require_strategy(workspace.engine, settings)
+    bases = [
+        _Basis(workspace, settings, graphs, graph, rows.facts.relations[graph.relation])
+        for graph in graphs.all
+    ]
     strategies = {basis.name: basis.strategies() for basis in bases}
     needs = [basis.size.bytes_needed(method) for basis in bases for method in basis.methods]
     at_once = cores() if sum(needs) <= on_driver.driver_budget() else 1
+    least = settings.size_groups[0]
     detected, given = in_parallel(
         lambda: map_in_parallel(
             lambda basis: basis.find(strategies[basis.name], at_once), bases, at_once
         ),
-        lambda: map_in_parallel(lambda name: _given(workspace, links, name), links.study.groups),
+        lambda: map_in_parallel(
+            lambda name: _given(workspace, rows, name, least), rows.facts.groups
+        ),
     )
-    store_tables(workspace, [found for sets in detected for found in sets] + given, settings)
-    workspace.facts["strategy"] = strategies
+    found = [one for of_basis in detected for one in of_basis] + given
+    return DetectionFacts(write_tables(workspace, found, settings.size_groups), strategies)
+
+
+class FoundCommunities:
+    """The communities of all sets, each with its `id`."""
+
+    def __init__(self, workspace: Workspace, facts: DetectionFacts) -> None:
+        self._workspace, self.sets = workspace, facts.sets
+
+    def communities(self) -> DataFrame:
+        return self.sets.with_id(self._workspace.read_table("communities"))
+
+    def members(self) -> DataFrame:
+        return self.sets.with_id(self._workspace.read_table("members"))
+
+
+COMMUNITIES = Input(detect, FoundCommunities)
 
 
 @dataclass
@@ -49,15 +114,14 @@ class _Basis:
     """A relation in which communities are sought."""
 
     workspace: Workspace
-    graphs: Workspace
-    links: Links
-    index: int
+    settings: DetectionSettings
+    graphs: Graphs
+    graph: DetectionGraph
+    relation: RelationInfo
 
     def __post_init__(self) -> None:
-        self.name = self.links.names[self.index]
-        self.settings = self.links.study.communities
-        self.methods = methods_of(self.settings)
-        self.size = on_driver.Size(**self.graphs.facts[self.name])
+        self.name, self.index = self.relation.name, self.graph.relation
+        self.methods, self.size = self.settings.methods, self.graph.size
         self.edges = self.size.edges
 
     def strategies(self) -> dict[str, str]:
@@ -66,7 +130,7 @@ class _Basis:
     def find(self, strategies: dict[str, str], at_once: int) -> list[Found]:
         here = [method for method in self.methods if strategies[method.name] == "driver"]
         found = dict(zip(here, self._on_driver(here, at_once) if here else (), strict=True))
-        edges = self.graphs.read_scratch(edges_file(self.index))
+        edges = self.graphs.edges(self.graph)
         graph = ClusterGraph(self.workspace, self.name, str(self.index), edges, self.size)
         for method in (method for method in self.methods if method not in found):
             members, numerator = method.detect_on_cluster(graph)
@@ -93,7 +157,7 @@ class _Basis:
         return "distributed"
 
     def _on_driver(self, methods: list[Method], at_once: int) -> list[Found]:
-        edges = self.graphs.read_scratch_on_driver(edges_file(self.index), ["src_id", "dst_id"])
+        edges = self.graphs.ids_on_driver(self.graph)
         graph = on_driver.graph_of(edges)
 
         def find(method: Method) -> Found:
@@ -107,31 +171,30 @@ class _Basis:
         return map_in_parallel(find, methods, at_once)
 
     def _found(self, method: Method, members: Any, numerator: int) -> Found:
-        kept = self.workspace.write_scratch(f"{self.index}-{method.name}", members, on_driver.FOUND)
+        written = self.workspace.write_scratch(
+            f"{self.index}-{method.name}", members, on_driver.FOUND
+        )
         modularity = (
             numerator / (4 * self.edges**2) if method.has_modularity and self.edges else None
         )
-        unlabelled = kept.withColumn("label", F.lit(None).cast("string"))
+        unlabelled = written.withColumn("label", F.lit(None).cast("string"))
         return Found(
             self.name, method.name, unlabelled, self._if_empty(method), self.size.nodes, modularity
         )
 
     def _if_empty(self, method: Method) -> str:
-        relation = self.links.relations[self.index]
-        if not self.edges:
-            live = " and is live at detect_at" if relation.can_end else ""
-            need = (
-                f"min_links = {relation.min_links} links" if relation.min_links != 1 else "a link"
-            )
-            return f"the detection graph is empty: no pair has {need}{live}"
-        return method.why_empty(self.settings.size_groups[0])
+        if self.edges:
+            return method.why_empty(self.settings.size_groups[0])
+        live = " and is live at detect_at" if self.relation.can_end else ""
+        least = self.graph.min_links
+        need = f"min_links = {least} links" if least != 1 else "a link"
+        return f"the detection graph is empty: no pair has {need}{live}"
 
 
-def _given(workspace: Workspace, links: Links, name: str) -> Found:
-    least = links.study.communities.size_groups[0]
+def _given(workspace: Workspace, rows: KeptRows, name: str, least: int) -> Found:
     members = workspace.write_scratch(
-        f"given{list(links.study.groups).index(name)}",
-        numbered(links.given_members(name), least),
+        f"given{rows.facts.groups.index(name)}",
+        numbered(rows.given_members(name), least),
         f"{on_driver.FOUND}, label string",
     )
     return Found(name, "given", members, f"no group has {least} members, the lowest of size_groups")

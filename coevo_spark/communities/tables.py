@@ -8,10 +8,23 @@ from pyspark.sql import functions as F
 
 from coevo_spark.engine.frames import union
 from coevo_spark.engine.threads import in_parallel
-from coevo_spark.store.schemas import SET
-from coevo_spark.store.workspace import Workspace
-from coevo_spark.study import Communities
+from coevo_spark.model.sets import Sets
+from coevo_spark.store.schemas import COMMUNITY_KEYS, SET, SET_KEYS, SIZE_GROUP_KEYS, Table
+from coevo_spark.store.workspace import Rows, Workspace
 from coevo_spark.timeline.steps import step_function
+
+TABLES = (
+    Table(
+        "sets",
+        SET_KEYS,
+        "communities long, nodes long, coverage double, largest long, modularity double, "
+        "reason string",
+        is_summary=True,
+    ),
+    Table("communities", COMMUNITY_KEYS, "size long, size_group string, label string"),
+    Table("members", f"{COMMUNITY_KEYS}, node string", ""),
+    Table("sizes", SIZE_GROUP_KEYS, "communities long, share double", is_summary=True),
+)
 
 
 @dataclass(frozen=True)
@@ -32,22 +45,18 @@ def size_group_names(bounds: list[int]) -> list[str]:
     ]
 
 
-def store_tables(workspace: Workspace, sets: list[Found], settings: Communities) -> None:
-    """The fact `sets` lists basis, method and count of communities for each set that has any."""
+def write_tables(workspace: Workspace, sets: list[Found], size_groups: list[int]) -> Sets:
     if not sets:
-        for name in ("members", "communities", "sets", "sizes"):
-            workspace.write_table(name, [])
-        workspace.facts["sets"] = []
-        return
+        return Sets([], [])
     members = union(
-        it.members.withColumns({"basis": F.lit(it.basis), "method": F.lit(it.method)})
-        for it in sets
+        found.members.withColumns({"basis": F.lit(found.basis), "method": F.lit(found.method)})
+        for found in sets
     )
-    names = [f"'{name}'" for name in size_group_names(settings.size_groups)]
+    labels = [f"'{name}'" for name in size_group_names(size_groups)]
     communities = (
         members.groupBy(*SET, "community", "label")
         .agg(F.count("*").alias("size"))
-        .withColumn("size_group", F.expr(step_function("size", settings.size_groups[1:], names)))
+        .withColumn("size_group", F.expr(step_function("size", size_groups[1:], labels)))
     )
     _, nodes, groups = in_parallel(
         lambda: workspace.write_table("members", members),
@@ -59,25 +68,31 @@ def store_tables(workspace: Workspace, sets: list[Found], settings: Communities)
         ),
     )
     covered = {(basis, method): count for basis, method, count in nodes}
-    set_rows, size_rows = [], []
-    for it in sets:
-        own = [row.asDict() for row in groups if (row.basis, row.method) == (it.basis, it.method)]
-        total, count = sum(row["communities"] for row in own), covered.get((it.basis, it.method), 0)
+    set_rows: Rows = []
+    size_rows: Rows = []
+    for found in sets:
+        own = [
+            row.asDict() for row in groups if (row.basis, row.method) == (found.basis, found.method)
+        ]
+        total, count = (
+            sum(row["communities"] for row in own),
+            covered.get((found.basis, found.method), 0),
+        )
         size_rows += [row | {"share": row["communities"] / total} for row in own]
         set_rows.append(
             {
-                "basis": it.basis,
-                "method": it.method,
+                "basis": found.basis,
+                "method": found.method,
                 "communities": total,
                 "nodes": count,
-                "coverage": count / it.graph_nodes if it.graph_nodes else None,
+                "coverage": count / found.graph_nodes if found.graph_nodes else None,
                 "largest": max((row["largest"] for row in own), default=None),
-                "modularity": it.modularity,
-                "reason": None if total else it.reason_if_empty,
+                "modularity": found.modularity,
+                "reason": None if total else found.reason_if_empty,
             }
         )
     workspace.write_table("sets", set_rows)
     workspace.write_table("sizes", size_rows)
-    workspace.facts["sets"] = [
-        [row[key] for key in (*SET, "communities")] for row in set_rows if row["communities"]
-    ]
+    filled = [row for row in set_rows if row["communities"]]
+    names = [(row["basis"], row["method"]) for row in filled]
+    return Sets(names, [row["communities"] for row in filled])

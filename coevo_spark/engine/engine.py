@@ -43,6 +43,7 @@ class Engine(ABC):
     def __init__(self) -> None:
         # On one machine, queries share its memory, and more at once gain nothing.
         self._slots = threading.BoundedSemaphore(3 if self.shares_our_disk else 8)
+        self._fitting, self._most_rows = threading.Lock(), -1
 
     @property
     @abstractmethod
@@ -114,8 +115,15 @@ class Engine(ABC):
         with self.query(f"collect {', '.join(columns)[:60]}"):
             return frame.collect()
 
-    def fit_to(self, rows: int) -> None:  # noqa: B027
-        """Divide the work to come by the count of rows in its largest table."""
+    def fit_to(self, rows: int) -> None:
+        """Divide the work to come by the count of rows in the largest table so far."""
+        with self._fitting:
+            if rows > self._most_rows:
+                self._most_rows = rows
+                self._divide_work(rows)
+
+    def _divide_work(self, rows: int) -> None:  # noqa: B027
+        """A session that is not ours is left as it is."""
 
     def slices(self, frame: DataFrame, column: str) -> tuple[DataFrame, ...]:
         """The frame in parts that are computed one after another, to bound the memory.

@@ -20,12 +20,22 @@ def look_up(rows: DataFrame, table: DataFrame, on: str | list[str]) -> DataFrame
     return table.join(rows, on, "inner")
 
 
-def pick(index: str, values: Sequence[Any]) -> Column:
+def pick(index: Column | str, values: Sequence[Any]) -> Column:
     """values[index]. Users' names get into a query only like this, as literals."""
-    column = F.when(F.col(index) == 0, F.lit(values[0]))
-    for at, value in enumerate(values[1:], 1):
-        column = column.when(F.col(index) == at, F.lit(value))
-    return column
+    return _mapped(index, list(enumerate(values)))
+
+
+def position(column: str, values: Sequence[Any]) -> Column:
+    """The reverse of `pick`."""
+    return _mapped(column, [(value, index) for index, value in enumerate(values)])
+
+
+def _mapped(column: Column | str, pairs: list[tuple[Any, Any]]) -> Column:
+    key = F.col(column) if isinstance(column, str) else column
+    mapped = F.when(key == F.lit(pairs[0][0]), F.lit(pairs[0][1]))
+    for old, new in pairs[1:]:
+        mapped = mapped.when(key == F.lit(old), F.lit(new))
+    return mapped
 
 
 def count_if(condition: Column) -> Column:
@@ -66,14 +76,6 @@ def histories(*keys: str, by: str = "period") -> WindowSpec:
 
 def running_sum(column: str, window: WindowSpec) -> Column:
     return F.sum(column).over(window.rowsBetween(Window.unboundedPreceding, 0))
-
-
-def position(column: str, values: Sequence[Any]) -> Column:
-    """The reverse of `pick`."""
-    index = F.when(F.col(column) == F.lit(values[0]), 0)
-    for at, value in enumerate(values[1:], 1):
-        index = index.when(F.col(column) == F.lit(value), at)
-    return index
 
 
 def rows_sql(names: str, *rows: str) -> str:

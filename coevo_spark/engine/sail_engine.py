@@ -47,7 +47,7 @@ class SailEngine(Engine):
     def path(self, place: Location, as_glob: bool = False) -> str:
         return quote(place.uri or f"file://{place.path}", safe="/:@")
 
-    def fit_to(self, rows: int) -> None:
+    def _divide_work(self, rows: int) -> None:
         # Each slice scans the input again, so there are few unless memory asks for more.
         needed = math.ceil(rows * _BYTES_PER_ROW / embedded.pool_bytes())
         self._slices = max(1, needed, min(rows // _ROWS_PER_SLICE, _USUAL_SLICES))

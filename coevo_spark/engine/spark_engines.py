@@ -43,7 +43,7 @@ class ClassicEngine(Engine):
     def shares_our_disk(self) -> bool:
         return bool(re.fullmatch(r"local(\[.*\])?", self.setting("spark.master") or ""))
 
-    def fit_to(self, rows: int) -> None:
+    def _divide_work(self, rows: int) -> None:
         if self._tunable:
             cores = self.spark.sparkContext.defaultParallelism
             waves = max(1, math.ceil(rows / (_ROWS_PER_PARTITION * cores)))

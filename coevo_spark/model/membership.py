@@ -7,7 +7,19 @@ from pyspark.sql import functions as F
 
 from coevo_spark.engine.frames import ends, look_up
 from coevo_spark.engine.hints import in_many_groups
-from coevo_spark.store.workspace import Workspace
+
+MEMBER_NODES = "key int, node string, circle int, communities int, mask long, ids array<int>"
+
+
+def member_nodes(members: DataFrame, nodes: DataFrame) -> DataFrame:
+    """The rows of a `Membership`, from `members` (id, node) and `nodes` (key, node)."""
+    by_node = members.groupBy("node").agg(
+        F.sort_array(F.collect_list("id")).alias("ids"),
+        F.count("*").alias("communities"),
+        F.expr("bit_or(shiftleft(1L, id % 64)) AS mask"),
+    )
+    alike = Window.partitionBy(F.expr("array_join(CAST(ids AS ARRAY<STRING>), ',')"))
+    return look_up(nodes, by_node, "node").withColumn("circle", F.min("key").over(alike))
 
 
 @dataclass(frozen=True)
@@ -18,19 +30,6 @@ class Membership:
     A circle is the nodes that have all their communities in common. `communities` counts these,
     and `mask` has a bit for each, so two nodes whose masks share none share no community.
     """
-
-    @classmethod
-    def keep(cls, workspace: Workspace, members: DataFrame, nodes: DataFrame) -> "Membership":
-        """`members` has id and node; `nodes` has key and node."""
-        by_node = members.groupBy("node").agg(
-            F.sort_array(F.collect_list("id")).alias("ids"),
-            F.count("*").alias("communities"),
-            F.expr("bit_or(shiftleft(1L, id % 64)) AS mask"),
-        )
-        alike = Window.partitionBy(F.expr("array_join(CAST(ids AS ARRAY<STRING>), ',')"))
-        keyed = look_up(nodes, by_node, "node").withColumn("circle", F.min("key").over(alike))
-        schema = "key int, node string, circle int, communities int, mask long, ids array<int>"
-        return cls(workspace.write_scratch("members", keyed, schema))
 
     def likely_internal(self, changes: DataFrame) -> DataFrame:
         """src, dst, period, links: the sums of all pairs that share a community, and some more."""

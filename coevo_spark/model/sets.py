@@ -1,42 +1,47 @@
 """One number for each community of any set, so that all sets are measured in one pass."""
 
+from dataclasses import dataclass
 from itertools import accumulate
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from coevo_spark.engine.frames import pick
-from coevo_spark.store.workspace import Workspace
 from coevo_spark.timeline.steps import step_function
 
 
+@dataclass(frozen=True)
 class Sets:
     """The community sets that are not empty. A community's `id` counts on through all of them."""
 
-    def __init__(self, detect: Workspace) -> None:
-        self.sizes = {(basis, method): count for basis, method, count in detect.facts["sets"]}
-        self.names = list(self.sizes)
-        *self._starts, self.communities = accumulate(self.sizes.values(), initial=0)
+    names: list[tuple[str, str]]
+    """Basis and method."""
+    counts: list[int]
+    """Of each set's communities."""
 
     def position(self) -> Column:
         """Of the set that a row's basis and method name."""
         return self._by_name(list(range(len(self.names))))
 
     def with_id(self, frame: DataFrame) -> DataFrame:
-        return frame.withColumn(
-            "id", (self._by_name(self._starts) + F.col("community")).cast("int")
-        )
+        number = self._by_name(self._first_ids) + F.col("community")
+        return frame.withColumn("id", number.cast("int"))
 
     def with_names(self, frame: DataFrame) -> DataFrame:
+        """Adds the basis, method and community of each row's `id`."""
         bases, methods = zip(*self.names, strict=True)
-        position = step_function("id", self._starts[1:], [str(at) for at in range(len(bases))])
+        position = step_function("id", self._first_ids[1:], list(map(str, range(len(bases)))))
         return frame.withColumn("set_id", F.expr(position)).withColumns(
             {
                 "basis": pick("set_id", bases),
                 "method": pick("set_id", methods),
-                "community": F.col("id") - pick("set_id", self._starts),
+                "community": F.col("id") - pick("set_id", self._first_ids),
             }
         )
+
+    @property
+    def _first_ids(self) -> list[int]:
+        return list(accumulate(self.counts, initial=0))[:-1]
 
     def _by_name(self, values: list[int]) -> Column:
         column = F.when(F.lit(False), 0)

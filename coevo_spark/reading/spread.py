@@ -3,56 +3,86 @@
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
-from typing import Any
+from typing import NamedTuple
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from coevo_spark.engine.engine import Engine
+from coevo_spark.model.relations import RelationInfo
 from coevo_spark.reading.rows import LINK, NO_TIME
-from coevo_spark.study import Relation
 from coevo_spark.timeline.length import HOUR, SECOND, PeriodLength
-from coevo_spark.timeline.periods import Periods
+from coevo_spark.timeline.periods import Periods, Span
+
+
+class Slot(NamedTuple):
+    """The rows of an hour, or of a 24th of a period if that is longer."""
+
+    first: int
+    last: int
+    rows: int
+    period: int
 
 
 @dataclass(frozen=True)
 class Spread:
-    """How the kept rows lie in the window."""
-
     kept: int
-    occupied: set[int]
+    effective: int
+    """The kept rows that have a weight, or that have not ended before the window."""
+    ended: int
+    """Those whose `until` lies in the window."""
+    slots: list[Slot]
+    """Those in the window that hold rows, in order."""
     resolution_seconds: float | None
 
+    @property
+    def occupied(self) -> set[int]:
+        return {slot.period for slot in self.slots}
 
-def kept_rows(rows: DataFrame, relation: Relation, periods: Periods) -> DataFrame:
+
+def kept_rows(rows: DataFrame, is_state: bool, window: Span) -> DataFrame:
     """A state's rows from before the window are kept: they are its initial stock."""
-    first = NO_TIME if relation.is_state else periods.bounds[0]
-    return rows.where(f"status = {LINK} AND time >= {first}L AND time < {periods.bounds[-1]}L")
+    first = NO_TIME if is_state else window[0]
+    return rows.where(f"status = {LINK} AND time >= {first}L AND time < {window[1]}L")
 
 
-def spread(engine: Engine, kept: DataFrame, periods: Periods, covers: str | None) -> Spread:
+def spread(
+    engine: Engine, kept: DataFrame, relation: RelationInfo, periods: Periods, covers: str | None
+) -> Spread:
+    start, end = periods.bounds[0], periods.bounds[-1]
     # Hours show how coarse the times are; where periods are long, so are the steps that matter.
-    step = max(HOUR, (periods.bounds[-1] - periods.bounds[0]) // (24 * len(periods)))
-    slots = kept.selectExpr(
-        "time",
+    step = max(HOUR, (end - start) // (24 * len(periods)))
+    idle, ended = "max(0)", "max(0)"
+    if relation.has_until:
+        idle = f"count(if(until < {start}L, 1, NULL))"
+        ended = f"count(if(until >= {start}L AND until < {end}L, 1, NULL))"
+    elif relation.has_weights:
+        idle = "count(if(links = 0, 1, NULL))"
+    slotted = kept.selectExpr(
+        "*",
         f"{periods.index_sql('time')} AS period",
-        f"(greatest(time, {periods.bounds[0]}L) - ({periods.bounds[0]}L)) div {step}L AS slot",
+        f"(greatest(time, {start}L) - ({start}L)) div {step}L AS slot",
     )
-    counts = slots.groupBy("period", "slot").agg(F.count("*"), F.min("time"), F.max("time"))
-    found = [tuple(row) for row in engine.collect(counts)]
-    inside = sorted(row for row in found if row[0] >= 0)
-    occupied = {row[0] for row in inside}
-    return Spread(sum(row[2] for row in found), occupied, _resolution(inside, covers))
+    sums = ("min(time) first", "max(time) last", "count(*) rows", f"{idle} idle", f"{ended} ended")
+    found = engine.collect(slotted.groupBy("period", "slot").agg(*map(F.expr, sums)))
+    slots = sorted(Slot(row.first, row.last, row.rows, row.period) for row in found)
+    slots = [slot for slot in slots if slot.period >= 0]
+    total, idle_rows, ends = (sum(row[name] for row in found) for name in ("rows", "idle", "ended"))
+    return Spread(total, total - idle_rows, ends, slots, _resolution(slots, covers))
 
 
-def _resolution(slots: list[tuple[Any, ...]], covers: str | None) -> float | None:
-    """The usual gap between snapshots, if the rows come in bunches; else the form's own."""
+def _resolution(slots: list[Slot], covers: str | None) -> float | None:
+    """The usual gap between snapshots, if the rows come in bunches; else the format's own."""
     if not slots:
         return None
     resolution: float = PeriodLength.parse(covers).mean if covers else 0
-    gaps = [later[3] - earlier[3] for earlier, later in pairwise(slots)]
-    is_bunched = median(row[2] for row in slots) >= 2
-    if gaps and is_bunched and 10 * median(row[4] - row[3] for row in slots) <= median(gaps):
+    gaps = [later.first - earlier.first for earlier, later in pairwise(slots)]
+    is_bunched = median(slot.rows for slot in slots) >= 2
+    if (
+        gaps
+        and is_bunched
+        and 10 * median(slot.last - slot.first for slot in slots) <= median(gaps)
+    ):
         # Snapshots that are taken by a clock drift a little; whole hours take that out.
         resolution = max(resolution, round(median(gaps) / HOUR) * HOUR)
     return resolution / SECOND

@@ -1,103 +1,155 @@
-"""The stage `read`: from the study's sources to keyed rows, accounts and periods."""
+"""The stage `read`: from the study's sources to kept rows, their accounts, and the timeline."""
 
 from collections.abc import Mapping
-from itertools import pairwise
+from dataclasses import asdict, dataclass
+from itertools import groupby, pairwise
 from typing import Any
 
-from coevo_spark.engine.engine import Engine
 from coevo_spark.engine.threads import map_in_parallel
-from coevo_spark.errors import CoevoError, examples
-from coevo_spark.reading import files, row_counts
-from coevo_spark.reading.decoding import naming_source
-from coevo_spark.reading.logs import Logs, file_name, read_logs
-from coevo_spark.reading.rows import LINK
+from coevo_spark.model.relations import RelationInfo
+from coevo_spark.model.rows import KeptRows, RowFacts
+from coevo_spark.model.timeline import Timeline
+from coevo_spark.pipeline.stage import FRAMES, Input, stage
+from coevo_spark.reading import observation
+from coevo_spark.reading.logs import Logs, SharedSource, file_name, read_logs
+from coevo_spark.reading.rows import LINK, NO_TIME
 from coevo_spark.reading.spread import Spread, kept_rows, spread
 from coevo_spark.reading.window import Calendar
-from coevo_spark.store.workspace import Workspace
+from coevo_spark.store.schemas import TABLES, Table
+from coevo_spark.store.workspace import Rows, Workspace
 from coevo_spark.study import Study
-from coevo_spark.timeline.periods import Periods
+from coevo_spark.timeline.periods import Periods, PeriodSet, Span
+
+PERIODS = Table(
+    "periods",
+    "period int",
+    "start timestamp_ntz, end timestamp_ntz, complete boolean",
+    is_summary=True,
+)
 
 
-def require_sources(study: Study, frames: Mapping[str, Any]) -> None:
-    if unknown := [name for name in frames if name not in study.sources]:
-        raise CoevoError(
-            f"frames names {examples(unknown)}, but the study has only "
-            f"{examples(study.sources, 30)}."
-        )
-    sourceless = [
-        name
-        for name, source in study.sources.items()
-        if not (source.path or source.table or frames.get(name) is not None)
-    ]
-    if sourceless:
-        raise CoevoError(
-            f"There is no source for {examples(sourceless, 30)}. Set path or table, "
-            "or in Python give a DataFrame in frames."
-        )
+@dataclass(frozen=True)
+class ReadFacts:
+    rows: RowFacts
+    timeline: Timeline
+    time_formats: list[str | None]
+    dates: list[list[str]]
+    """By relation: its first and last link, as they are shown."""
+    notices: list[str]
+    shared_sources: list[SharedSource]
+
+    def describe(self) -> dict[str, Any]:
+        """Its part of run.json."""
+        counts, names, recordings = self.rows.counts, self.rows.names, self.timeline.recordings
+        return {
+            "rows": {name: counts[name] for name in names},
+            "group_rows": {name: counts[name] for name in self.rows.groups},
+            "times": {
+                name: {
+                    "form": self.time_formats[index],
+                    "dates": self.dates[index],
+                    "resolution_seconds": recordings[index].resolution_seconds,
+                    "unobserved": _runs_left_out(self.timeline.observed[index]),
+                    "static": recordings[index].static,
+                }
+                for index, name in enumerate(names)
+            },
+            "separate": [name for index, name in enumerate(names) if recordings[index].is_separate],
+            "notices": self.notices,
+            "shared_sources": [asdict(source) for source in self.shared_sources],
+        }
 
 
-def input_stamps(engine: Engine, study: Study, frames: Mapping[str, Any]) -> list[Any] | None:
-    """Names, sizes and times of all input files; None if a source has none to show a change."""
-    if frames or not all(source.path for source in study.sources.values()):
-        return None
-    stamps = []
-    for name, source in study.sources.items():
-        with naming_source(name):
-            place = engine.locate(source.path)
-            found = files.find(place / "_delta_log" if files.is_delta_table(place) else place)
-        stamps.append([(str(file), file.size, file.changed) for file in found])
-    return stamps
+def _input_settings(study: Study) -> Study:
+    """The study with the keys that only later stages read back at their defaults."""
+    detection = {"min_links": None, "detect": True, "detect_at": None}
+    relations = {name: keys.model_copy(update=detection) for name, keys in study.relations.items()}
+    top = ("period", "timezone", "start", "end", "id_case", "separate_nodes", "groups")
+    return Study.model_construct(relations=relations, **{key: getattr(study, key) for key in top})
 
 
-def read(workspace: Workspace, study: Study, frames: Mapping[str, Any]) -> None:
+@stage(
+    "read",
+    "reading the logs",
+    inputs=[FRAMES],
+    settings=_input_settings,
+    tables=[PERIODS, TABLES["rejected"]],
+)
+def read(workspace: Workspace, study: Study, frames: Mapping[str, Any]) -> ReadFacts:
     logs = read_logs(workspace, study, frames)
-    _lay_out_periods(workspace, study, logs)
-    workspace.facts |= {
-        "digest": [logs.ids_digest, [tally.digest for tally in logs.tallies.values()]],
-        "whole": {name: logs.tallies[name].is_whole for name in study.relations},
-        "groups": {name: _group_accounts(logs.tallies[name]) for name in study.groups},
-        "notices": logs.notices,
-        "shared_sources": [vars(source) for source in logs.shared_sources],
-    }
-
-
-def _lay_out_periods(workspace: Workspace, study: Study, logs: Logs) -> None:
-    tallies = logs.tallies
-    calendar = Calendar(study, {name: tallies[name].dates for name in study.relations})
+    calendar = Calendar(study, {name: logs.tallies[name].dates for name in study.relations})
     periods = calendar.periods()
+    window = (periods.bounds[0] if study.start else NO_TIME, periods.bounds[-1])
+    relations = [_info(name, study, logs) for name in study.relations]
 
-    def spread_of(name: str) -> Spread:
-        kept = kept_rows(
-            workspace.read_scratch(file_name(study, name)), study.relations[name], periods
-        )
-        return spread(workspace.engine, kept, periods, tallies[name].dates.covers)
+    def spread_of(relation: RelationInfo) -> Spread:
+        rows = workspace.read_scratch(file_name(study, relation.name))
+        kept, covers = kept_rows(rows, relation.is_state, window), calendar.covers(relation.name)
+        return spread(workspace.engine, kept, relation, periods, covers)
 
-    spreads = dict(zip(study.relations, map_in_parallel(spread_of, study.relations), strict=True))
-    calendar.refuse_stretched(len(periods), {name: it.occupied for name, it in spreads.items()})
+    spreads = dict(zip(study.relations, map_in_parallel(spread_of, relations), strict=True))
+    rows = _row_facts(study, logs, relations, spreads, window, calendar.is_elapsed)
+    recordings = []
+    for name, found in spreads.items():
+        calendar.refuse_empty(name, found, rows.counts[name], periods)
+        is_separate = name in getattr(logs, "separate", ())
+        recordings.append(observation.recording(name, found, calendar, periods, is_separate))
+    timeline = Timeline(relations, periods, recordings, study.period, calendar.clock.zone)
+    calendar.refuse_stretched(timeline, [found.occupied for found in spreads.values()])
     workspace.write_table("periods", _period_rows(periods, calendar))
-    workspace.facts |= {
-        "bounds": periods.bounds,
-        "complete": periods.complete,
-        "rows": {name: tallies[name].accounts(it.kept) for name, it in spreads.items()},
-        "times": {
-            name: {
-                "form": logs.time_formats[name],
-                "dates": [calendar.show(edge) for edge in tallies[name].dates.span or ()],
-                "resolution_seconds": it.resolution_seconds,
-            }
-            for name, it in spreads.items()
-        },
-    }
+    return ReadFacts(
+        rows,
+        timeline,
+        [logs.time_formats[name] for name in study.relations],
+        [calendar.shown_dates(name) for name in study.relations],
+        [*logs.notices, *observation.notices(timeline, list(spreads.values()), calendar)],
+        logs.shared_sources,
+    )
 
 
-def _period_rows(periods: Periods, calendar: Calendar) -> list[dict[str, Any]]:
-    edges = [None if calendar.is_elapsed else calendar.clock.wall(it) for it in periods.bounds]
+ROWS = Input(read, KeptRows, needs_scratch=True, part=lambda facts: facts.rows)
+TIMELINE = Input(read, lambda _, timeline: timeline, part=lambda facts: facts.timeline)
+
+
+def _info(name: str, study: Study, logs: Logs) -> RelationInfo:
+    relation = study.relations[name]
+    return RelationInfo(
+        name,
+        is_state=relation.is_state,
+        directed=relation.directed,
+        has_until=bool(relation.until),
+        has_actions=bool(relation.action),
+        has_weights=bool(relation.weight),
+        is_whole=logs.tallies[name].is_whole,
+    )
+
+
+def _row_facts(
+    study: Study,
+    logs: Logs,
+    relations: list[RelationInfo],
+    spreads: dict[str, Spread],
+    window: Span,
+    is_elapsed: bool,
+) -> RowFacts:
+    counts = {name: logs.tallies[name].accounts(found.kept) for name, found in spreads.items()}
+    for name in study.groups:
+        every = logs.tallies[name].accounts(logs.tallies[name].by_status.get(LINK, 0))
+        counts[name] = {key: every[key] for key in ("read", "filtered", "bad", "kept")}
+    digests = [logs.ids_digest, *(tally.digest for tally in logs.tallies.values())]
+    return RowFacts(relations, list(study.groups), counts, window, is_elapsed, digests)
+
+
+def _period_rows(periods: Periods, calendar: Calendar) -> Rows:
+    edges = [None if calendar.is_elapsed else calendar.clock.wall(edge) for edge in periods.bounds]
     return [
         {"period": period, "start": start, "end": end, "complete": periods.complete[period]}
         for period, (start, end) in enumerate(pairwise(edges))
     ]
 
 
-def _group_accounts(tally: row_counts.Tally) -> dict[str, int]:
-    counts = tally.accounts(tally.by_status.get(LINK, 0))
-    return {key: counts[key] for key in ("read", "filtered", "bad", "kept")}
+def _runs_left_out(periods: PeriodSet) -> list[list[int]]:
+    """The first and last period of each run that is not in the set."""
+    runs = groupby(range(len(periods.flags)), periods.flags.__getitem__)
+    left_out = (list(run) for is_in, run in runs if not is_in)
+    return [[run[0], run[-1]] for run in left_out]

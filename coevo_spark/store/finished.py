@@ -1,10 +1,13 @@
 """A finished run, as the driver reads it."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from coevo_spark.errors import CoevoError
 from coevo_spark.store import parquet
@@ -45,18 +48,47 @@ class StoredRun:
 
     def folder_of(self, name: str) -> Location:
         """Refuses a table that is no longer the one that `info` describes."""
-        folder, start = self.folders[name], f"tables/{name}/"
+        if name not in self.folders:
+            near = get_close_matches(str(name), self.folders, n=1)
+            hint = f"Did you mean {near[0]!r}? " if near else ""
+            names = ", ".join(sorted(self.folders))
+            raise CoevoError(f"This result has no table {name!r}. {hint}It has {names}.")
+        folder = self.folders[name]
         if self.root is None:
             return folder
         if (read_info(self.root) or {}).get("run") != self.info["run"]:
             raise CoevoError(f"The run in {self.root} has been replaced. Load it again.")
-        written = {it.removeprefix(start) for it in self.info["files"] if it.startswith(start)}
-        if differing := sorted(written ^ set(parquet.data_files(folder))):
+        for file, fault in self._faults(name):
             raise CoevoError(
-                f"{folder / differing[0]} is {'gone' if differing[0] in written else 'not ours'}, "
-                f"so the table {name} is not as the run left it. Mend that, or run with --resume."
+                f"{folder / file} {fault}, so the table {name} is not as the run left it. "
+                "Mend that, or run with --resume."
             )
         return folder
+
+    def _faults(self, name: str) -> Iterator[tuple[str, str]]:
+        folder, start = self.folders[name], f"tables/{name}/"
+        written = {file[len(start) :] for file in self.info["files"] if file.startswith(start)}
+        sizes = folder.file_bytes()
+        for file in sorted(written ^ set(parquet.data_files(folder))):
+            yield file, "is gone" if file in written else "is not ours"
+        noted: dict[str, int] = {}
+        for record in self.info["stages"].values():
+            noted |= record.get("file_bytes", {})
+        for file in sorted(written):
+            if start + file in noted:
+                is_whole = sizes[file] == noted[start + file]
+            else:  # a folder from 0.1 has no sizes, but a cut file has lost its footer
+                is_whole = _has_footer(folder / file)
+            if not is_whole:
+                yield file, "has changed"
+
+
+def _has_footer(file: Location) -> bool:
+    try:
+        pq.read_metadata(file.path, filesystem=file.filesystem)
+    except (pa.ArrowInvalid, OSError):
+        return False
+    return True
 
 
 def read_info(folder: Location) -> dict[str, Any] | None:

@@ -4,7 +4,7 @@ import fcntl
 import json
 import os
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -12,7 +12,7 @@ from coevo_spark.engine.threads import map_in_parallel
 from coevo_spark.errors import CoevoError
 from coevo_spark.store.finished import REPORT_FILE, RUN_FILE, WORK_FOLDER, read_info, read_json
 from coevo_spark.store.locations import Location
-from coevo_spark.store.schemas import TABLES
+from coevo_spark.store.schemas import Table
 
 # Lists the files that runs wrote. Nothing else outside the working folder is ever deleted.
 LEDGER = ".coevo-files"
@@ -35,25 +35,32 @@ class ResultFolder:
         names = [*(read_json(self.root / LEDGER) or ()), *(self.finished() or {}).get("files", ())]
         return {name for name in names if not {"", ".."} & set(name.split("/"))}
 
+    def file_bytes(self) -> dict[str, int]:
+        """The size of each file among the tables and summaries."""
+        return {
+            f"{subfolder}/{name}": size
+            for subfolder in _SUBFOLDERS
+            for name, size in (self.root / subfolder).file_bytes().items()
+        }
+
     def present(self) -> set[str]:
         """All that is where results go, ours or not."""
-        inside = {f"{it}/{name}" for it in _SUBFOLDERS for name in (self.root / it).files()}
-        return inside | {
+        return self.file_bytes().keys() | {
             name
             for name in self.root.entries()
             if not (name in _SUBFOLDERS and (self.root / name).is_folder())
         }
 
-    def refuse_foreign_files(self, with_report: bool) -> None:
+    def refuse_foreign_files(self, tables: Collection[Table], with_report: bool) -> None:
         """Stop where the results would replace, or mix with, files that no run wrote."""
         names = {RUN_FILE, *_SUBFOLDERS, *([REPORT_FILE] if with_report else [])}
-        names |= {f"summary/{name}.csv" for name, table in TABLES.items() if table.is_summary}
-        names |= {f"tables/{name}" for name in TABLES}
-        tables = tuple(f"tables/{name}/" for name in TABLES)
+        names |= {f"summary/{table.name}.csv" for table in tables if table.is_summary}
+        names |= {f"tables/{table.name}" for table in tables}
+        folders = tuple(f"tables/{table.name}/" for table in tables)
         present = {
             name
             for name in self.present()
-            if name in names or (name.startswith(tables) and name.endswith(".parquet"))
+            if name in names or (name.startswith(folders) and name.endswith(".parquet"))
         }
         if foreign := sorted(present - self.written()):
             raise CoevoError(

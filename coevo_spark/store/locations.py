@@ -96,7 +96,12 @@ class Location:
         return dict(sorted(found.items()))
 
     def files(self) -> list[str]:
-        return [name for name, info in self.entries(recursive=True).items() if info.is_file]
+        return list(self.file_bytes())
+
+    def file_bytes(self) -> dict[str, int]:
+        """The size of each file below the folder, by path relative to it."""
+        entries = self.entries(recursive=True)
+        return {name: info.size for name, info in entries.items() if info.is_file}
 
     def read_bytes(self) -> bytes:
         with self.filesystem.open_input_stream(self.path, compression=None) as stream:

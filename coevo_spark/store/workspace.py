@@ -1,6 +1,6 @@
-"""One stage's outputs: result tables, working files, and facts for the driver."""
+"""Where a stage writes its result tables and its scratch files, and later stages read them."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -9,7 +9,7 @@ from pyspark.sql import DataFrame
 from coevo_spark.engine.engine import Engine
 from coevo_spark.store import parquet
 from coevo_spark.store.locations import Location
-from coevo_spark.store.schemas import TABLES, arrow_schema, columns
+from coevo_spark.store.schemas import Table, arrow_schema, columns
 from coevo_spark.store.summaries import as_csv
 
 Rows = list[dict[str, Any]]
@@ -17,43 +17,52 @@ Rows = list[dict[str, Any]]
 Frames = DataFrame | tuple[DataFrame, ...]
 
 
-@dataclass
 class Workspace:
     """Everything is written as Parquet and read back, which cuts lineage on every engine."""
 
-    engine: Engine
-    public: Location
-    """Laid out like a result folder. For a stage of a finished run, it is that folder."""
-    working: Location | None
-    """None for a stage of a finished run, whose working files are gone."""
-    tables: dict[str, str] = field(default_factory=dict)
-    files: dict[str, str] = field(default_factory=dict)
-    facts: dict[str, Any] = field(default_factory=dict)
+    def __init__(
+        self,
+        engine: Engine,
+        results: Location,
+        scratch: Location | None,
+        declared: Sequence[Table] = (),
+    ) -> None:
+        """`results` is laid out like a result folder. For a stage of a finished run it is that
+        folder, and the scratch files are gone."""
+        self.engine, self.results, self._scratch_folder = engine, results, scratch
+        self._declared = {table.name: table for table in declared}
+        # The schemas of what was written, by name.
+        self.tables: dict[str, str] = {}
+        self.scratch: dict[str, str] = {}
+        self.facts: dict[str, Any] = {}
+
+    @property
+    def has_scratch(self) -> bool:
+        return self._scratch_folder is not None
 
     def place(self, name: str) -> Location:
-        """Where the working file of this name is."""
-        assert self.working is not None
-        return self.working / name
+        """Where the scratch file of this name is."""
+        assert self._scratch_folder is not None
+        return self._scratch_folder / name
 
     def write_scratch(self, name: str, content: Frames | pa.Table | Rows, schema: str) -> DataFrame:
-        """Write a working file."""
         if isinstance(content, list | pa.Table):
             parquet.write(_as_arrow(content, schema), self.place(name))
         else:
             for part in _conformed(content, schema):
                 self.engine.write(part, self.place(name), working=True)
-        self.files[name] = schema
+        self.scratch[name] = schema
         return self.read_scratch(name)
 
     def read_scratch(self, name: str) -> DataFrame:
-        return self.engine.read(self.place(name), self.files[name])
+        return self.engine.read(self.place(name), self.scratch[name])
 
     def read_scratch_on_driver(self, name: str, only: list[str] | None = None) -> pa.Table:
-        return parquet.read(self.place(name), self.files[name], only)
+        return parquet.read(self.place(name), self.scratch[name], only)
 
     def write_table(self, name: str, content: Frames | Rows, amount: str = "long") -> DataFrame:
-        """Write a result table, and its CSV file if it is a summary."""
-        table, folder = TABLES[name], self.public / f"tables/{name}"
+        """Write a table that the stage has declared, and its CSV file if it is a summary."""
+        table, folder = self._declared[name], self.table_folder(name)
         schema = self.tables[name] = table.schema(amount)
         if not isinstance(content, list):
             for part in _conformed(content, schema):
@@ -63,19 +72,31 @@ class Workspace:
             parquet.write(_as_arrow(content if isinstance(content, list) else [], schema), folder)
         if table.is_summary:
             text = as_csv(self.read_table_on_driver(name), list(columns(table.keys)))
-            (self.public / f"summary/{name}.csv").write_bytes(text)
+            (self.results / f"summary/{name}.csv").write_bytes(text)
         return self.read_table(name)
 
     def read_table(self, name: str) -> DataFrame:
-        return self.engine.read(self.public / f"tables/{name}", self.tables[name])
+        return self.engine.read(self.table_folder(name), self.tables[name])
 
     def read_table_on_driver(self, name: str) -> pa.Table:
-        return parquet.read(self.public / f"tables/{name}", self.tables[name])
+        return parquet.read(self.table_folder(name), self.tables[name])
+
+    def table_folder(self, name: str) -> Location:
+        return self.results / f"tables/{name}"
+
+    def result_files(self) -> dict[str, int]:
+        """The bytes of each file that belongs in the result folder, by its path there."""
+        data = {f"tables/{name}" for name in parquet.data_files(self.results / "tables")}
+        return {
+            name: size
+            for name, size in self.results.file_bytes().items()
+            if name in data or name.startswith("summary/")
+        }
 
 
 def _conformed(frames: Frames, schema: str) -> list[DataFrame]:
     casts = [f"CAST(`{name}` AS {kind}) AS `{name}`" for name, kind in columns(schema).items()]
-    return [it.selectExpr(*casts) for it in (frames if isinstance(frames, tuple) else [frames])]
+    return [part.selectExpr(*casts) for part in (frames if isinstance(frames, tuple) else [frames])]
 
 
 def _as_arrow(content: pa.Table | Rows, schema: str) -> pa.Table:

@@ -148,7 +148,7 @@ class Relation(Source):
 
 
 class Communities(Section):
-    methods: Annotated[list[Literal["cnm", "cpm"]], BeforeValidator(as_list)] = ["cnm", "cpm"]
+    methods: Annotated[list[values.MethodName], BeforeValidator(as_list)] = ["cnm", "cpm"]
     k: Annotated[int, whole_number(2, 10**6)] = 3
     size_groups: Annotated[
         list[Annotated[int, whole_number(2, 10**12)]], BeforeValidator(as_list)

@@ -11,12 +11,19 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, PlainValidator
 
+from coevo_spark.communities.methods import METHODS
 from coevo_spark.timeline.length import PeriodLength
 from coevo_spark.timeline.patterns import NUMBER_FORMATS, compile_pattern
 
 
 def _period(text: str) -> str:
     return str(PeriodLength.parse(text))
+
+
+def _method(name: str) -> str:
+    if name not in METHODS:
+        raise ValueError(f"should be {' or '.join(map(repr, METHODS))}, not {name!r}")
+    return name
 
 
 def _timezone(name: str) -> str:
@@ -122,6 +129,7 @@ def whole_number(least: int, most: int) -> Any:
 Name = Annotated[str, Field(min_length=1)]
 Place = Annotated[str, BeforeValidator(_location), Field(min_length=1)]
 Period = Annotated[str, AfterValidator(_period)]
+MethodName = Annotated[str, AfterValidator(_method)]
 Timezone = Annotated[str, AfterValidator(_timezone)]
 Encoding = Annotated[str, AfterValidator(_encoding)]
 Delimiter = Annotated[str, AfterValidator(_delimiter)]

@@ -1,5 +1,6 @@
 """The periods of a study's window."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
@@ -7,6 +8,35 @@ from itertools import pairwise
 from coevo_spark.timeline.clock import LATEST, Clock
 from coevo_spark.timeline.length import PeriodLength
 from coevo_spark.timeline.steps import step_function
+
+Span = tuple[int, int]
+"""From one instant up to, but not including, another."""
+
+
+@dataclass(frozen=True)
+class PeriodSet:
+    """Some of a study's periods."""
+
+    flags: tuple[bool, ...]
+    """By period: whether it is in the set."""
+
+    def __and__(self, other: "PeriodSet") -> "PeriodSet":
+        return PeriodSet(tuple(map(min, self.flags, other.flags)))
+
+    def __iter__(self) -> Iterator[int]:
+        return (period for period, flag in enumerate(self.flags) if flag)
+
+    def __len__(self) -> int:
+        return sum(self.flags)
+
+    @property
+    def is_all(self) -> bool:
+        return all(self.flags)
+
+    def contains_sql(self, column: str = "period") -> str:
+        flags = self.flags
+        cuts = [period for period in range(1, len(flags)) if flags[period] != flags[period - 1]]
+        return step_function(column, cuts, [str(flags[period]) for period in (0, *cuts)])
 
 
 @dataclass(frozen=True)
@@ -40,13 +70,15 @@ class Periods:
     def __len__(self) -> int:
         return len(self.complete)
 
-    @property
-    def complete_count(self) -> int:
-        return sum(self.complete)
-
-    def is_complete_sql(self, column: str = "period") -> str:
-        cuts = [p for p in range(1, len(self)) if self.complete[p] != self.complete[p - 1]]
-        return step_function(column, cuts, [str(self.complete[p]) for p in (0, *cuts)])
+    def outside(self, stretches: Iterable[Span]) -> PeriodSet:
+        """The periods of which at most a tenth lies in the stretches, which do not overlap."""
+        stretches = list(stretches)
+        return PeriodSet(
+            tuple(
+                10 * time_in(stretches, period) <= period[1] - period[0]
+                for period in pairwise(self.bounds)
+            )
+        )
 
     def rank_among_complete_sql(self, column: str = "period") -> str:
         cuts = [period for period, is_complete in enumerate(self.complete) if not is_complete]
@@ -69,3 +101,8 @@ class Periods:
             return f"CAST({step_function(column, cuts[1:], values)} AS INT)"
         index = step_function(column, [*cuts, self.bounds[-1]], ["-1", *values, str(len(self))])
         return f"CAST({index} AS INT)"
+
+
+def time_in(stretches: Iterable[Span], span: Span) -> int:
+    """How much of the span the stretches take."""
+    return sum(max(0, min(last, span[1]) - max(first, span[0])) for first, last in stretches)

@@ -5,6 +5,7 @@ from itertools import product
 
 from tests.reference import communities, events, measures, summaries
 from tests.reference.links import detection_graph, links_by_period
+from tests.reference.observed import is_static, null_unless_observed, observed_window
 from tests.reference.rows import ACCOUNTS, instant, keep_inside, read_relation, wall_clock
 from tests.reference.window import find_window, study_zone
 
@@ -26,6 +27,7 @@ TABLES = (
     "event_counts",
     "precedence",
 )
+SERIES_KEYS = ("basis", "method", "community", "relation", "period")
 
 
 def analyse(case):
@@ -43,16 +45,23 @@ def analyse(case):
 
     tables = {name: [] for name in TABLES}
     tables["periods"] += period_rows(window, zone)
-    tables["network"] += measures.network_rows(relations, links, window)
+    seen = {
+        relation.name: observed_window(relation, window, case.settings) for relation in relations
+    }
+    static = {relation.name for relation in relations if is_static(relation, window)}
+    for row in measures.network_rows(relations, links, window):
+        tables["network"] += null_unless_observed([row], seen[row["relation"]], SERIES_KEYS)
     tables["node_overlap"] += measures.node_overlap_rows(relations, graphs)
     for community_set in community_sets(case, graphs):
         tables["sets"].append(communities.set_row(community_set))
         if community_set.communities:
-            of_set = set_tables(community_set, relations, links, window, case.settings)
+            of_set = set_tables(
+                community_set, relations, links, window, seen, static, case.settings
+            )
             for name, rows in of_set.items():
                 tables[name] += rows
     tables["trend_summary"] += summaries.trend_summary_rows(
-        tables["trends"], tables["overlap_trends"], window
+        tables["trends"], tables["overlap_trends"], window, static
     )
 
     accounts = {
@@ -92,7 +101,7 @@ def community_sets(case, graphs):
         yield communities.given_set(name, case.groups[name], columns, options)
 
 
-def set_tables(community_set, relations, links, window, settings):
+def set_tables(community_set, relations, links, window, seen, static, settings):
     thresholds = events.study_thresholds(settings)
     state_signal = settings.get("events", {}).get("state_signal", "change")
     activities = [relation for relation in relations if not relation.is_state]
@@ -104,21 +113,32 @@ def set_tables(community_set, relations, links, window, settings):
         tables["members"] += [{**community.key, "node": node} for node in sorted(community.nodes)]
         for relation in relations:
             series = list(measures.series_rows(community, relation, links, window, state_signal))
+            series = null_unless_observed(series, seen[relation.name], SERIES_KEYS)
+            if relation.name in static:
+                series = [row | {"signal": None} for row in series]
+            else:
+                tables["events"] += events.event_rows(series, seen[relation.name], thresholds)
             tables["series"] += series
-            tables["events"] += events.event_rows(series, window, thresholds)
             tables["internal_links"] += measures.internal_link_rows(community, relation, links)
         for activity, state in product(activities, states):
-            tables["overlap"] += measures.overlap_rows(community, activity, state, links)
+            tables["overlap"] += [
+                row
+                for row in measures.overlap_rows(community, activity, state, links)
+                if all(
+                    window.periods[row["period"]] in seen[relation.name].periods
+                    for relation in (activity, state)
+                )
+            ]
 
     tables["sizes"] += communities.size_rows(community_set)
     tables["trends"] += summaries.trend_rows(community_set, tables["series"])
     tables["overlap_trends"] += summaries.overlap_trend_rows(community_set, tables["overlap"])
-    names = [relation.name for relation in relations]
+    usable = {name: [] if name in static else own.complete for name, own in seen.items()}
     tables["event_counts"] += events.event_count_rows(
-        community_set, tables["events"], names, window, thresholds
+        community_set, tables["events"], usable, thresholds
     )
     tables["precedence"] += events.precedence_rows(
-        community_set, tables["events"], names, window, thresholds
+        community_set, tables["events"], usable, thresholds
     )
     return tables
 

@@ -45,21 +45,21 @@ def event_periods(events, relation, kind, threshold):
     return periods
 
 
-def reachable(threshold, window):
-    return threshold**2 < len(window.complete) - 1
+def reachable(threshold, periods):
+    return threshold**2 < len(periods) - 1
 
 
-def event_count_rows(community_set, events, names, window, thresholds):
+def event_count_rows(community_set, events, usable, thresholds):
     communities = len(community_set.communities)
-    for relation, kind, threshold in product(names, KINDS, thresholds):
+    for relation, kind, threshold in product(usable, KINDS, thresholds):
         counts = dict.fromkeys(("communities", "share", "rate"))
-        if reachable(threshold, window):
+        if reachable(threshold, usable[relation]):
             periods = event_periods(events, relation, kind, threshold)
             total = sum(map(len, periods.values()))
             counts = {
                 "communities": len(periods),
                 "share": Fraction(len(periods), communities),
-                "rate": Fraction(total, communities * len(window.complete)),
+                "rate": Fraction(total, communities * len(usable[relation])),
             }
         key = {"relation": relation, "kind": kind, "threshold": threshold}
         yield {**community_set.key, **key, **counts}
@@ -71,16 +71,17 @@ def order(periods_a, periods_b):
     return "a_first" if min(periods_a) < min(periods_b) else "b_first"
 
 
-def precedence_rows(community_set, events, names, window, thresholds):
-    for (a, b), kind, threshold in product(combinations(names, 2), KINDS, thresholds):
-        in_a = event_periods(events, a, kind, threshold)
-        in_b = event_periods(events, b, kind, threshold)
+def precedence_rows(community_set, events, usable, thresholds):
+    for (a, b), kind, threshold in product(combinations(usable, 2), KINDS, thresholds):
+        shared = [row for row in events if row["period"] in {*usable[a]} & {*usable[b]}]
+        in_a = event_periods(shared, a, kind, threshold)
+        in_b = event_periods(shared, b, kind, threshold)
         both = in_a.keys() & in_b.keys()
         observed = [order(in_a[i], in_b[i]) for i in both]
         pairings = [order(in_a[i], in_b[j]) for i in both for j in both]
         counts = {name: observed.count(name) for name in ORDERS}
         for name in ORDERS:
             counts[f"expected_{name}"] = Fraction(pairings.count(name), len(both) or 1)
-        if not reachable(threshold, window):
+        if not (reachable(threshold, usable[a]) and reachable(threshold, usable[b])):
             counts = dict.fromkeys(counts)
         yield {**community_set.key, "a": a, "b": b, "kind": kind, "threshold": threshold, **counts}

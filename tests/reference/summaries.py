@@ -69,7 +69,7 @@ def slope(points):
     )
 
 
-def trend_summary_rows(trends, overlap_trends, window):
+def trend_summary_rows(trends, overlap_trends, window, static):
     tables = (
         ([{**row, "state": None} for row in trends], TREND_MEASURES),
         ([{**row, "relation": row["activity"]} for row in overlap_trends], OVERLAP_MEASURES),
@@ -87,5 +87,5 @@ def trend_summary_rows(trends, overlap_trends, window):
                     "measure": measure,
                     "mean": mean(points.values()),
                     "maximum": max(points.values(), default=None),
-                    "slope": slope(points),
+                    "slope": None if key["relation"] in static else slope(points),
                 }

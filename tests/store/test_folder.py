@@ -10,14 +10,17 @@ import pytest
 
 import coevo_spark as coevo
 from coevo_spark import CoevoError
-from coevo_spark.pipeline import run as pipeline
-from coevo_spark.pipeline.run import Run
+from coevo_spark.analyses.events import stage as events
+from coevo_spark.communities.detect import detect
+from coevo_spark.pipeline.run import finish, open_run
+from coevo_spark.pipeline.stages import STAGES
+from coevo_spark.report.page import redraw
 from coevo_spark.store.locations import Location
 from coevo_spark.store.parquet import data_files
 from tests.logs import activity, cliques, state, write
 from tests.tables import assert_same_results, rows
 
-ALL_STAGES = {"read", "detect", "network", "measure", "trends", "events", "lead_lag"}
+ALL_STAGES = {stage.name for stage in STAGES}
 
 
 @pytest.fixture
@@ -85,31 +88,12 @@ def test_a_failed_overwrite_leaves_the_old_result_and_can_be_resumed(study, tmp_
     go(study(), out)
     before = contents(out)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(pipeline, "find_events", lambda *_: 1 / 0)
+        patch.setattr(events, "find_events", lambda *_: 1 / 0)
         go(study(period="14d"), out, overwrite=True)
     assert before.items() <= contents(out).items()
     result = go(study(period="14d"), out, resume=True)
     assert {"read", "detect", "measure"} <= set(result.info["reused"])
     assert_same_results(result, go(study(period="14d"), tmp_path / "fresh"))
-
-
-CHANGES = {
-    "nothing": ({}, set()),
-    "thresholds": ({"events": {"thresholds": [0.5]}}, {"events"}),
-    "lags": ({"lead_lag": {"max_lag": 1}}, {"lead_lag"}),
-    "signal": ({"events": {"state_signal": "level"}}, ALL_STAGES - {"detect"}),
-    "k": ({"communities": {"k": 4}}, ALL_STAGES),
-    "period": ({"period": "14d"}, ALL_STAGES - {"detect"}),
-}
-
-
-@pytest.mark.parametrize("name", CHANGES)
-def test_resume_redoes_what_a_changed_study_affects(name, study, tmp_path):
-    keys, redone = CHANGES[name]
-    go(study(), tmp_path / "out")
-    result = go(study(**keys), tmp_path / "out", resume=True)
-    assert set(result.info["reused"]) == ALL_STAGES - redone
-    assert_same_results(result, go(study(**keys), tmp_path / "fresh"))
 
 
 def test_resume_notices_changed_input_and_lost_tables(study, tmp_path):
@@ -133,25 +117,24 @@ def test_resume_reads_frames_again_but_keeps_what_follows_from_equal_rows(study,
 
 
 def test_a_second_run_on_the_folder_is_refused_and_load_refuses_the_first(study, tmp_path):
-    with Run.open(study(), tmp_path / "out", report=False) as first:
-        first.detect()
+    with open_run(study(), tmp_path / "out", report=False) as first:
+        first.run([detect])
         with pytest.raises(CoevoError, match="Another run"):
             go(study(), tmp_path / "out", overwrite=True)
         with pytest.raises(CoevoError, match="unfinished"):
             coevo.load(tmp_path / "out")
-        first.analyse()
-        assert first.finish().info["rows"]["trust"]["kept"] == 48
+        assert finish(first, report=False).info["rows"]["trust"]["kept"] == 48
 
 
 def test_without_locks_the_later_run_wins(study, tmp_path, monkeypatch):
     monkeypatch.setattr("fcntl.flock", lambda *_: None)
     with (
         pytest.raises(CoevoError, match="taken over"),
-        Run.open(study(), tmp_path / "out", report=False) as first,
+        open_run(study(), tmp_path / "out", report=False) as first,
     ):
-        first.analyse()
+        first.run(STAGES)
         go(study(period="14d"), tmp_path / "out")
-        first.finish()
+        finish(first, report=False)
     assert_same_results(coevo.load(tmp_path / "out"), go(study(period="14d"), tmp_path / "fresh"))
 
 
@@ -163,9 +146,9 @@ def test_a_later_format_is_refused(study, tmp_path):
 
 
 def test_resume_does_not_trust_a_stage_whose_files_are_gone(study, tmp_path):
-    with Run.open(study(), tmp_path / "out", report=False) as first:
-        first.detect()
-    shutil.rmtree(next(tmp_path.glob("out/_coevo_work/*/read/files/rows1")))
+    with open_run(study(), tmp_path / "out", report=False) as first:
+        first.run([detect])
+    shutil.rmtree(next(tmp_path.glob("out/_coevo_work/*/read/scratch/rows1")))
     result = go(study(), tmp_path / "out", resume=True)
     assert "read" not in result.info["reused"]
     assert_same_results(result, go(study(), tmp_path / "fresh"))
@@ -212,3 +195,31 @@ def test_files_that_databricks_did_not_commit_are_no_data(tmp_path):
         write(tmp_path, "", name)
     write(tmp_path, json.dumps({"added": [names[0].partition("/")[2]]}), "period=0/_committed_7")
     assert data_files(Location.of(tmp_path)) == names[:1]
+
+
+def empty(file):
+    file.write_bytes(b"")
+
+
+def drop_rows(file):
+    pq.write_table(pq.ParquetFile(file).read()[:0], file)
+
+
+@pytest.mark.parametrize("damage", [empty, drop_rows])
+def test_a_damaged_file_is_refused_and_computed_again(damage, study, tmp_path):
+    out = tmp_path / "out"
+    go(study(), out)
+    damage(max((out / "tables/series").iterdir(), key=os.path.getsize))
+    for use in (lambda: coevo.load(out).series, lambda: redraw(Location.of(out), False)):
+        with pytest.raises(CoevoError, match=r"has changed, so the table series.*--resume"):
+            use()
+    result = go(study(), out, resume=True)
+    assert "measure" not in result.info["reused"]
+    assert_same_results(result, go(study(), tmp_path / "fresh"))
+
+
+def test_a_mistyped_table_is_named(study, tmp_path):
+    result = go(study(), tmp_path / "out")
+    for read in (result.to_pandas, result.table):
+        with pytest.raises(CoevoError, match=r"no table 'serie'\. Did you mean 'series'"):
+            read("serie")

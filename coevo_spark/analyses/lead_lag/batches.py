@@ -17,28 +17,30 @@ _CELLS_AT_ONCE = 100_000  # communities × periods; the temporaries then stay in
 def sum_communities(
     batches: Iterable[pa.RecordBatch],
     calendars: np.ndarray,
-    pairs: list[tuple[int, int]],
-    reach: int,
+    pairs: list[tuple[int, int, int, list[bool]]],
 ) -> Iterator[pa.RecordBatch]:
     """Rows (set_id, cells) in, one for each community; a row of SCHEMA out for each set and pair.
 
-    `cells` lists (relation_id, period, value). `calendars` is (set, relation, period).
+    `cells` lists (relation_id, period, value). `calendars` is (set, relation, period). Each of
+    `pairs` is a, b, the longest lag to measure, and for each period whether both were observed.
     """
+    tests = [(a, b, reach, np.array(observed)) for a, b, reach, observed in pairs]
     parts = (
-        ((set_id, a, b), pair_sums(series[a], series[b], calendars[set_id, [a, b]], reach))
+        ((set_id, a, b), pair_sums(series[a], series[b], calendars[set_id, [a, b]], reach, seen))
         for batch in batches
         for set_id, series in _dense_series(batch, *calendars.shape[1:])
-        for a, b in pairs
+        for a, b, reach, seen in tests
     )
     return _encode(_totals(parts))
 
 
-def merge(batches: Iterable[pa.RecordBatch], reach: int) -> Iterator[pa.RecordBatch]:
+def merge(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     """Add the rows of SCHEMA that have the same key."""
-    return _encode(_totals(decode(row, reach) for batch in batches for row in batch.to_pylist()))
+    return _encode(_totals(decode(row) for batch in batches for row in batch.to_pylist()))
 
 
-def decode(row: dict, reach: int) -> tuple[Key, Sums]:
+def decode(row: dict) -> tuple[Key, Sums]:
+    reach = len(row["autocovariances"]) // 16 - 1  # two doubles for each lag from 0
     heights = (2 * reach + 3, 2 * reach + 1, 3, 2, 2)
     arrays = (
         np.frombuffer(row[name], "<f8").reshape(height, -1)

@@ -1,6 +1,7 @@
 """What the data must offer before the test can answer, and what to say when it does not."""
 
 import math
+from dataclasses import replace
 
 from coevo_spark.analyses.lead_lag.design import Design
 from coevo_spark.analyses.lead_lag.sums import HALF_WINDOW
@@ -20,9 +21,9 @@ _USUAL_PERIODS = {
 }
 
 
-def reach(design: Design) -> int:
+def reach(design: Design, a: int, b: int) -> int:
     """The longest lag measured. Detrending spreads a lead's echo over two half windows."""
-    return min(design.max_lag + 2 * HALF_WINDOW, design.periods - 4)
+    return min(design.max_lag + 2 * HALF_WINDOW, int(design.shared_periods(a, b).sum()) - 4)
 
 
 def resolution(design: Design, a: int, b: int) -> tuple[float, str]:
@@ -37,14 +38,20 @@ def shortest_lag(design: Design, a: int, b: int) -> int:
 
 def obstacle(design: Design, a: int, b: int) -> str | None:
     """Why these two relations cannot be compared in any community set."""
+    if refusal := design.refusals.get(a) or design.refusals.get(b):
+        return refusal
     seconds, coarser = resolution(design, a, b)
     if math.isinf(seconds):
-        return f"{coarser} has no times"
+        return f"no link of {coarser} starts inside the window"
     needed = design.max_lag + SPARE_PERIODS
-    if design.periods < needed:
+    if (periods := int(design.shared_periods(a, b).sum())) < needed:
+        found = "the study has"
+        if periods < design.periods:
+            found = f"{design.relations[a]} and {design.relations[b]} were both recorded in"
+        remedy = _remedy_for_few_periods(replace(design, periods=periods), needed, seconds)
         return (
-            f"the test needs {needed} complete periods with max_lag = {design.max_lag}, and the "
-            f"study has {design.periods}; {_remedy_for_few_periods(design, needed, seconds)}"
+            f"the test needs {needed} complete periods with max_lag = {design.max_lag}, and "
+            f"{found} {periods}; {remedy}"
         )
     if shortest_lag(design, a, b) > design.max_lag:
         return (

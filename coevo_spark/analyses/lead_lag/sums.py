@@ -26,15 +26,29 @@ def add(left: Sums, right: Sums) -> Sums:
     return Sums(*(x + y for x, y in zip(left, right, strict=True)))
 
 
-def pair_sums(a: np.ndarray, b: np.ndarray, calendars: np.ndarray, reach: int) -> Sums:
+def pair_sums(
+    a: np.ndarray,
+    b: np.ndarray,
+    calendars: np.ndarray,
+    reach: int,
+    observed: np.ndarray | None = None,
+) -> Sums:
     """Sum a batch of communities.
 
     `a` and `b` are (community, period). `calendars` is (2, period): how busy each period is in the
     whole set, as the sum over communities of the share of their signal that falls in it.
+    `observed` marks the periods in which both relations were recorded.
     """
+    if observed is None:
+        observed = np.ones(a.shape[1], bool)
+    elif not observed.all():
+        # Inner gaps stay in place, so that a lag across one is still that long.
+        span = slice(observed.argmax(), len(observed) - observed[::-1].argmax())
+        a, b, calendars = ((x * observed)[:, span] for x in (a, b, calendars))
+        observed = observed[span]
     in_both = a.any(axis=1) & b.any(axis=1)
     a, b = a[in_both], b[in_both]
-    alive = _life_spans((a != 0) | (b != 0))
+    alive = _life_spans((a != 0) | (b != 0)) & observed
     signals = np.array([a, b]) * alive
     surprises = _surprises(signals, alive, calendars[:, None, :])
     varies = surprises.any(axis=2).all(axis=0)

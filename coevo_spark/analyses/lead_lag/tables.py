@@ -47,13 +47,12 @@ def _calendars(signals: DataFrame, design: Design) -> np.ndarray:
 
 
 def _sums(signals: DataFrame, design: Design, pairs: list[tuple[int, int]]) -> dict[Key, sums.Sums]:
-    calendars, reach = _calendars(signals, design), limits.reach(design)
+    calendars = _calendars(signals, design)
+    tests = [
+        (a, b, limits.reach(design, a, b), design.shared_periods(a, b).tolist()) for a, b in pairs
+    ]
     cells = F.collect_list(F.struct("relation_id", "period", "value")).alias("cells")
     communities = signals.groupBy("set_id", "community").agg(cells).select("set_id", "cells")
-    parts = communities.mapInArrow(
-        lambda rows: sum_communities(rows, calendars, pairs, reach), SCHEMA
-    )
-    totals = parts.repartition("set_id", "a", "b").mapInArrow(
-        lambda rows: merge(rows, reach), SCHEMA
-    )
-    return dict(decode(row.asDict(), reach) for row in totals.collect())
+    parts = communities.mapInArrow(lambda rows: sum_communities(rows, calendars, tests), SCHEMA)
+    totals = parts.repartition("set_id", "a", "b").mapInArrow(merge, SCHEMA)
+    return dict(decode(row.asDict()) for row in totals.collect())

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from itertools import accumulate
 from statistics import NormalDist
@@ -25,7 +25,7 @@ class Cohorts:
         return any(self.control.values())
 
 
-def weigh(spans: Iterable[Any], cohorts: range) -> dict[bool, Cohorts]:
+def weigh(spans: Iterable[Any], cohorts: range, allowed: Container[int]) -> dict[bool, Cohorts]:
     """`spans` counts the pairs by starts, changed, and their first and last cohort."""
     step: Counter[tuple[bool, bool, int]] = Counter()
     for starts, changed, first, last, count in spans:
@@ -37,6 +37,7 @@ def weigh(spans: Iterable[Any], cohorts: range) -> dict[bool, Cohorts]:
             list(accumulate(step[starts, role, cohort] for cohort in cohorts))
             for role in (True, False)
         )
+        changes = [own * (cohort in allowed) for cohort, own in zip(cohorts, changes, strict=True)]
         matched = [own if others else 0 for own, others in zip(changes, controls, strict=True)]
         counted = matched if any(matched) else changes
         if pairs := sum(counted):
@@ -55,9 +56,9 @@ def terms(slots: int) -> list[str]:
     """SQL for what `estimate` needs summed: the rates, and the squares and products from which
     their variance follows."""
     sums = ["own * own", "own * control", "control * control"]
-    for at in range(slots):
-        products = (f"gap{at} * {it}" for it in (f"gap{at}", "own", "control"))
-        sums += [f"rate{at}", f"gap{at}", *products]
+    for slot in range(slots):
+        products = (f"gap{slot} * {factor}" for factor in (f"gap{slot}", "own", "control"))
+        sums += [f"rate{slot}", f"gap{slot}", *products]
     return sums
 
 

@@ -5,13 +5,13 @@ from pyspark.sql import functions as F
 
 from coevo_spark.engine.frames import quotient, running_sum, union
 from coevo_spark.engine.hints import in_many_groups
-from coevo_spark.model.links import Links
-from coevo_spark.study import Relation
+from coevo_spark.model.relations import RelationInfo
+from coevo_spark.timeline.periods import PeriodSet
 
 
 def every_period(
-    links: Links,
-    relation: Relation,
+    periods: int,
+    relation: RelationInfo,
     units: DataFrame,
     parts: list[tuple[DataFrame, dict[str, str]]],
 ) -> DataFrame:
@@ -21,7 +21,6 @@ def every_period(
     changes, so its sums run on from the initial stock in period -1, and the period's own change
     is kept beside each as NAME_change.
     """
-    periods = len(links.periods)
     first = "0" if relation.is_state else f"explode(sequence(0, {periods - 1}))"
     zeros = units.selectExpr("id", f"{first} AS period")
     sums = [name for _, adds in parts for name in adds]
@@ -48,6 +47,15 @@ def every_period(
     )
 
 
-def connectivity_sql(relation: Relation, count: str, nodes: str) -> str:
+def connectivity_sql(relation: RelationInfo, count: str, nodes: str) -> str:
+    """Links for each possible pair of nodes."""
     pairs = f"CAST({nodes} AS DOUBLE) * ({nodes} - 1)"
     return quotient(count, pairs if relation.directed else f"{pairs} * 0.5D")
+
+
+def null_outside(observed: PeriodSet, frame: DataFrame, *measures: str) -> DataFrame:
+    """Where a relation was not recorded, its measures are unknown rather than zero."""
+    if observed.is_all:
+        return frame
+    is_observed = F.expr(observed.contains_sql())
+    return frame.withColumns({name: F.when(is_observed, F.col(name)) for name in measures})

@@ -4,7 +4,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from coevo_spark.engine.frames import look_up, quotient
-from coevo_spark.model.links import Links
+from coevo_spark.model.timeline import Timeline
 
 
 def live_columns(state: int) -> list[str]:
@@ -13,7 +13,7 @@ def live_columns(state: int) -> list[str]:
 
 
 def with_live(
-    links: Links, pairs: DataFrame, activity: int, state: int, spells: DataFrame
+    timeline: Timeline, pairs: DataFrame, activity: int, state: int, spells: DataFrame
 ) -> DataFrame:
     """Adds `live_columns` to an activity's src, dst, period, links."""
     for tail, head in (("src", "dst"), ("dst", "src")):
@@ -23,17 +23,21 @@ def with_live(
         pairs = joined.withColumn(f"from_{tail}", F.col("since").isNotNull())
         pairs = pairs.drop("tail", "head", "since", "until")
     either = "from_src OR from_dst"
-    is_directed = links.relations[activity].directed and links.relations[state].directed
+    is_directed = timeline.relations[activity].directed and timeline.relations[state].directed
     marks = zip(("from_src" if is_directed else either, either), live_columns(state), strict=True)
     live = (f"if({mark}, links, 0) AS {name}" for mark, name in marks)
     return pairs.selectExpr("*", *live).drop("from_src", "from_dst")
 
 
 def overlap(
-    links: Links, activity: int, state: int, communities: DataFrame, sums: DataFrame
+    timeline: Timeline, activity: int, state: int, communities: DataFrame, sums: DataFrame
 ) -> DataFrame:
     """`sums` has id, period, and the sums of links and of `live_columns`."""
     same, either = (quotient(name, "links") for name in live_columns(state))
+    if timeline.why_apart(activity, state):
+        same = either = "CAST(NULL AS DOUBLE)"
+    if not (observed := timeline.observed[activity] & timeline.observed[state]).is_all:
+        sums = sums.where(observed.contains_sql())
     shares = sums.selectExpr("id", "period", "links", f"{same} directed", f"{either} undirected")
-    names = {"activity": F.lit(links.names[activity]), "state": F.lit(links.names[state])}
+    names = {"activity": F.lit(timeline.names[activity]), "state": F.lit(timeline.names[state])}
     return look_up(shares, communities, "id").withColumns(names)

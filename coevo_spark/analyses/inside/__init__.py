@@ -1,0 +1,1 @@
+"""The links inside and around each community, period by period."""

@@ -1,0 +1,1 @@
+"""The whole network, which needs no communities."""

@@ -1,0 +1,1 @@
+"""The activity between two people around the start and the end of their tie."""

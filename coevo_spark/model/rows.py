@@ -1,0 +1,60 @@
+"""The rows that reading has kept. Nodes are integer keys from here on."""
+
+from dataclasses import dataclass
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from coevo_spark.engine.frames import look_up
+from coevo_spark.model.relations import Relations
+from coevo_spark.reading.nodes import all_nodes
+from coevo_spark.reading.rows import LINK
+from coevo_spark.reading.spread import kept_rows
+from coevo_spark.store.workspace import Workspace
+from coevo_spark.timeline.periods import Span
+
+
+@dataclass(frozen=True)
+class RowFacts(Relations):
+    """These do not change with the length of a period, nor with the order of the rows."""
+
+    groups: list[str]
+    counts: dict[str, dict[str, int]]
+    """The row accounts, by source."""
+    window: Span
+    is_elapsed: bool
+    digests: list[str]
+
+    @property
+    def links(self) -> int:
+        return sum(self.counts[name]["kept"] for name in self.names)
+
+
+class KeptRows:
+    def __init__(self, workspace: Workspace, facts: RowFacts) -> None:
+        self._workspace, self.facts = workspace, facts
+        workspace.engine.fit_to(facts.links)
+
+    def of(self, relation: int) -> DataFrame:
+        """src, dst, time, links; and until or revokes if the relation has them."""
+        info = self.facts.relations[relation]
+        rows, counts = self._rows(relation), self.facts.counts[info.name]
+        if counts["kept"] < counts["read"]:
+            rows = kept_rows(rows, info.is_state, self.facts.window)
+        if info.has_weights:
+            rows = rows.where("links > 0")
+        links = F.col("links") if info.has_weights else F.lit(1)
+        return rows.withColumn("links", links.cast(self.facts.exact_amount))
+
+    def given_members(self, name: str) -> DataFrame:
+        """label, node: the members of the user's groups."""
+        rows = self._rows(len(self.facts.relations) + self.facts.groups.index(name))
+        members = rows.where(f"status = {LINK}").select("label", "key").distinct()
+        return look_up(self.nodes(), members, "key").drop("key")
+
+    def nodes(self) -> DataFrame:
+        """key, node: every id that the sources hold."""
+        return all_nodes(self._workspace)
+
+    def _rows(self, source: int) -> DataFrame:
+        return self._workspace.read_scratch(f"rows{source}")

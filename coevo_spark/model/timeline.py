@@ -1,0 +1,56 @@
+"""The periods, and in which of them each relation can be measured."""
+
+from dataclasses import dataclass, field
+from functools import cached_property, reduce
+from operator import and_
+
+from coevo_spark.model.relations import Relations
+from coevo_spark.timeline.periods import Periods, PeriodSet, Span
+
+
+@dataclass(frozen=True)
+class Recording:
+    """How one relation was recorded."""
+
+    resolution_seconds: float | None = 0
+    """How coarse its times are. None if no link starts in the window."""
+    unobserved: list[Span] = field(default_factory=list)
+    """In order, and apart from one another."""
+    static: str | None = None
+    """Why it shows no change over time, if it cannot."""
+    is_separate: bool = False
+    """Whether it shares no node with any other relation."""
+
+
+@dataclass(frozen=True)
+class Timeline(Relations):
+    periods: Periods
+    recordings: list[Recording]
+    period: str = "7d"
+    timezone: str = "UTC"
+
+    @cached_property
+    def observed(self) -> list[PeriodSet]:
+        """By relation. In the other periods, its measures are null."""
+        return [self.periods.outside(recording.unobserved) for recording in self.recordings]
+
+    @cached_property
+    def complete(self) -> PeriodSet:
+        return PeriodSet(tuple(self.periods.complete))
+
+    def usable(self, *relations: int) -> PeriodSet:
+        """The complete periods in which all of these were observed."""
+        partly = (self.observed[index] for index in relations if self.recordings[index].unobserved)
+        return reduce(and_, partly, self.complete)
+
+    def why_apart(self, *relations: int) -> str | None:
+        """Why these relations' links cannot be compared at all."""
+        for relation in relations:
+            if self.recordings[relation].is_separate:
+                return f"{self.names[relation]} shares no node with any other relation"
+        return None
+
+    def why_no_order(self, *relations: int) -> str | None:
+        """Why no order in time can be told between these relations."""
+        static = (self.recordings[relation].static for relation in relations)
+        return next(filter(None, static), None) or self.why_apart(*relations)
