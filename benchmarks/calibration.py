@@ -87,7 +87,7 @@ def calendars(series: np.ndarray) -> np.ndarray:
 
 
 def set_sums(series: np.ndarray, design: Design) -> Sums:
-    calendar, reach = calendars(series), limits.reach(design)
+    calendar, reach = calendars(series), limits.reach(design, 0, 1)
     batches = np.array_split(series, 1 + series.shape[1] // 1000, axis=1)
     return reduce(add, (pair_sums(a, b, calendar, reach) for a, b in batches))
 
