@@ -6,7 +6,20 @@ from coevo_spark.store.redaction import redact
 
 
 class CoevoError(Exception):
-    """Its message names the cause and the remedy. The command prints it and exits with 2."""
+    """A fault that the user can mend. The command prints it and exits with 2.
+
+    Parameters
+    ----------
+    message
+        The cause and the remedy. Credentials in URLs are starred out.
+
+    Examples
+    --------
+    >>> try:
+    ...     coevo.run("study.toml", "results")
+    ... except coevo.CoevoError as error:
+    ...     print(error)
+    """
 
     def __init__(self, message: str) -> None:
         super().__init__(redact(message))

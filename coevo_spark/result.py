@@ -20,13 +20,38 @@ if TYPE_CHECKING:
 
 
 def load(out: str | os.PathLike[str], spark: Any = None) -> "Result":
-    """Open the finished run in the folder `out`. Its tables are DataFrames of `spark`."""
+    """Open a finished run.
+
+    Parameters
+    ----------
+    out
+        Its folder: a path or a URI. It may be from any earlier release.
+    spark
+        The session whose DataFrames the tables become. Without one, the running session is used,
+        or else the embedded engine, which starts only when a DataFrame is asked for.
+
+    Returns
+    -------
+    Result
+
+    Examples
+    --------
+    >>> coevo.load("results").to_pandas("sets")
+    """
     engine = choose(spark) if spark else None
     return Result(engine.locate(out) if engine else Location.of(out), engine)
 
 
 class Result:
-    """Each table is an attribute that holds a Spark DataFrame: `result.series`."""
+    """A finished run, as `run` and `load` return it.
+
+    Each table is an attribute that holds a Spark DataFrame. Printing a result gives its answers.
+
+    Examples
+    --------
+    >>> result = coevo.load("results")
+    >>> result.series.where("relation = 'trade'").show()
+    """
 
     def __init__(self, folder: Location, engine: "Engine | None") -> None:
         self.folder = folder
@@ -40,16 +65,46 @@ class Result:
 
     @property
     def tables(self) -> list[str]:
+        """The names that `table` and `to_pandas` take."""
         return sorted(self.stored.folders)
 
     def table(self, name: str) -> "DataFrame":
+        """A table on the engine.
+
+        Parameters
+        ----------
+        name
+            One of `tables`.
+
+        Returns
+        -------
+        pyspark.sql.DataFrame
+
+        Examples
+        --------
+        >>> result.table("members").groupBy("basis", "method").count().show()
+        """
         folder = self.stored.folder_of(name)
         frame = self._engine.read(folder, self.info["tables"][name])
         # Spark puts a partition column last, whatever the schema says.
         return frame.select(*columns(self.info["tables"][name]))
 
     def to_pandas(self, name: str) -> "pd.DataFrame":
-        """A table in this process's memory. It needs no session."""
+        """A table in this process's memory. It needs no session.
+
+        Parameters
+        ----------
+        name
+            One of `tables`.
+
+        Returns
+        -------
+        pandas.DataFrame
+
+        Examples
+        --------
+        >>> result.to_pandas("network").query("relation == 'trade'")
+        """
         return self.stored.read(name).to_pandas()
 
     @property
@@ -60,17 +115,44 @@ class Result:
         return figure_names(self.stored)
 
     def plot(self, name: str, *, member_ids: bool = False, **options: Any) -> "Figure":
-        """One of the report's figures: `result.plot("connectivity", basis="trust").save("q.pdf")`.
+        """One of the report's figures. It needs no session.
 
-        `options` are the figure's controls: basis, size_group, threshold, pair, kind, measure,
-        method and community. It needs no session.
+        Parameters
+        ----------
+        name
+            One of `plots`.
+        member_ids
+            Name the members in the picture of a single community.
+        **options
+            The figure's controls: basis, size_group, threshold, pair, kind, measure, method and
+            community. One that is left out takes the value that the report starts with.
+
+        Returns
+        -------
+        Figure
+
+        Examples
+        --------
+        >>> result.plot("connectivity", basis="trust").save("connectivity.pdf")
         """
         from coevo_spark.report.plot import plot
 
         return plot(self.stored, name, member_ids, options)
 
     def publish(self, schema: str, overwrite: bool = False) -> None:
-        """Save every table in the catalog as `schema`.NAME, such as main.guilds.series."""
+        """Save every table in the session's catalog, under its own name.
+
+        Parameters
+        ----------
+        schema
+            An existing schema, such as "main.guilds".
+        overwrite
+            Replace the tables that an earlier run published there.
+
+        Examples
+        --------
+        >>> coevo.load("/Volumes/main/guilds/results", spark).publish("main.guilds")
+        """
         publish(self._engine, {name: self.table(name) for name in self.tables}, schema, overwrite)
 
     @cached_property

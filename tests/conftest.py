@@ -32,6 +32,15 @@ def pytest_collection_modifyitems(config, items):
     items[:] = filter(is_wanted, items)
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """CI has all that the tests need, so a skip there would hide a test that never runs."""
+    report = yield
+    if report.skipped and os.environ.get("CI") == "true":
+        report.outcome, report.longrepr = "failed", f"Skipped under CI=true: {report.longrepr[2]}"
+    return report
+
+
 @pytest.fixture(scope="session")
 def spark(request):
     if request.config.getoption("--engine") != "spark":

@@ -92,7 +92,7 @@ def read(workspace: Workspace, study: Study, frames: Mapping[str, Any]) -> ReadF
     recordings = []
     for name, found in spreads.items():
         calendar.refuse_empty(name, found, rows.counts[name], periods)
-        is_separate = name in getattr(logs, "separate", ())
+        is_separate = name in logs.separate
         recordings.append(observation.recording(name, found, calendar, periods, is_separate))
     timeline = Timeline(relations, periods, recordings, study.period, calendar.clock.zone)
     calendar.refuse_stretched(timeline, [found.occupied for found in spreads.values()])

@@ -34,7 +34,6 @@ class Workspace:
         # The schemas of what was written, by name.
         self.tables: dict[str, str] = {}
         self.scratch: dict[str, str] = {}
-        self.facts: dict[str, Any] = {}
 
     @property
     def has_scratch(self) -> bool:

@@ -68,6 +68,7 @@ CHANGES = {
     "end": day(90),
     "id_case": "ignore",
     "separate_nodes": True,
+    "seed": 1,
     "communities.methods": ["cnm"],
     "communities.k": 4,
     "communities.size_groups": [3, 5],

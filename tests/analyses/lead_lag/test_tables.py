@@ -120,7 +120,8 @@ sys.modules["coevo_spark"] = None
 sum_communities, merge = pickle.load(sys.stdin.buffer)
 cells = [[{"relation_id": r, "period": 3 + r, "value": 1.0} for r in (0, 1)]]
 batch = pa.RecordBatch.from_pydict({"set_id": [0], "cells": cells})
-assert len(list(merge(sum_communities([batch], np.ones((1, 2, 12)), [(0, 1)], 4), 4))) == 1
+pairs = [(0, 1, 4, [True] * 12)]
+assert len(list(merge(sum_communities([batch], np.ones((1, 2, 12)), pairs)))) == 1
 """
     shipped = cloudpickle.dumps((batches.sum_communities, batches.merge))
     subprocess.run([sys.executable, "-c", program], input=shipped, check=True)

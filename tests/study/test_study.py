@@ -1,8 +1,11 @@
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 
 from coevo_spark import CoevoError, Study
+from coevo_spark.study import Source
+from coevo_spark.study.section import Section
 from tests.logs import write
 
 MINIMAL = '[relations.trust]\nkind = "state"\npath = "logs/trust.csv"\n'
@@ -88,3 +91,11 @@ def test_too_many_relations_are_refused():
 def test_a_relation_cannot_take_the_name_of_a_detection_graph():
     with pytest.raises(CoevoError, match="'trade:reduced' names another relation's"):
         Study(relations={name: {"kind": "activity"} for name in ("trade", "trade:reduced")})
+
+
+def test_every_key_is_described_and_in_the_manual():
+    manual = (Path(__file__).parents[2] / "docs/study.md").read_text()
+    for section in Section.__subclasses__() + Source.__subclasses__():
+        for key, field in section.model_fields.items():
+            assert field.description, key
+            assert f"`{key}`" in manual or f"[{key}" in manual, key

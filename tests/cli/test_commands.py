@@ -1,12 +1,14 @@
 import json
 import os
 import pty
+import re
 import shutil
 import sys
 
 import pytest
 
 import coevo_spark
+from coevo_spark.pipeline.stages import STAGES
 from tests.commands import coevo, environment, start
 from tests.logs import cliques, write
 from tests.random_studies import random_study
@@ -43,6 +45,15 @@ def test_a_terminal_sees_progress_by_stage(tmp_path):
     shown = os.read(ours, 4000).decode()
     assert "reading the logs" in shown
     assert "finding communities" in shown
+
+
+def test_verbose_shows_each_stage_and_query_with_its_time(tmp_path):
+    study = random_study(4).write(tmp_path)
+    with start("run", study, "--out", tmp_path / "out", "--no-report", "--verbose") as process:
+        shown = process.communicate()[1]
+    for stage in STAGES:
+        assert re.search(rf"{stage.name}: done in [0-9.]+ s", shown)
+    assert re.search(r"measure: write series, [0-9.]+ s", shown)
 
 
 def test_init_then_check(tmp_path):
