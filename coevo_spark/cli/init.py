@@ -64,7 +64,7 @@ def write_draft(paths: list[str], out: Path) -> None:
 
 def _section(name: str, path: str, found: Preview) -> Iterator[str]:
     values = found.values
-    group = next((it for it in values if _words(it) & set(_GROUP_WORDS.split())), None)
+    group = next((column for column in values if _words(column) & set(_GROUP_WORDS.split())), None)
     is_groups = len(values) == 2 and group is not None
     key = name if re.fullmatch("[A-Za-z0-9_-]+", name) else _toml(name)
     yield f"[{'groups' if is_groups else 'relations'}.{key}]"
@@ -72,12 +72,12 @@ def _section(name: str, path: str, found: Preview) -> Iterator[str]:
     if not found.has_header:
         yield f"columns = {_toml(list(values))}  # the file has no header"
     if is_groups:
-        roles = {"group": str(group), "node": next(it for it in values if it != group)}
+        roles = {"group": str(group), "node": next(column for column in values if column != group)}
     else:
         roles = _roles(values)
     for role in ("group", "node", "src", "dst", "time", "until"):
         if column := roles.get(role):
-            sample = [*dict.fromkeys(it[:30] for it in values[column] if it)][:2]
+            sample = [*dict.fromkeys(value[:30] for value in values[column] if value)][:2]
             yield f"{role} = {_toml(column)}  # guessed; it holds {_toml(sample)}"
     if not is_groups:
         yield from _relation_keys(name, roles, values)
@@ -86,7 +86,8 @@ def _section(name: str, path: str, found: Preview) -> Iterator[str]:
 def _relation_keys(name: str, roles: dict[str, str], values: dict[str, list[str]]) -> Iterator[str]:
     actions = sorted({*values.get(roles.get("action", ""), ())} - {""})
     grant, revoke = (
-        [it for it in actions if it.lower() in known.split()] for known in (_GRANTS, _REVOKES)
+        [value for value in actions if value.lower() in known.split()]
+        for known in (_GRANTS, _REVOKES)
     )
     has_actions = bool(grant and revoke) and "until" not in roles
     lasts = "time" not in roles or "until" in roles or re.search(_STATE_WORDS, name.lower())
@@ -119,26 +120,32 @@ def _roles(values: dict[str, list[str]]) -> dict[str, str]:
         of_dates = {"until": "to", "time": "from"}.get(role, "")
         named = [
             column
-            for column in sorted(free(), key=lambda it: bool(_words(it) & {"updated", "modified"}))
+            for column in sorted(
+                free(), key=lambda name: bool(_words(name) & {"updated", "modified"})
+            )
             if _words(column) & {*words.split(), of_dates if column in dates else ""}
         ]
         if role == "time" and not named:
             named = [
-                it
-                for it in free()
-                if any(values[it]) and all(map(_DATE.match, filter(None, values[it])))
+                column
+                for column in free()
+                if any(values[column]) and all(map(_DATE.match, filter(None, values[column])))
             ][-1:]
         missing_ends = len({"src", "dst"} - {*roles, role})
         if named and len(free()) > missing_ends:
             roles[role] = named[0]
     for end in (end for end in ("src", "dst") if end not in roles):
-        roles[end] = min(free(), key=lambda it: (it in dates, _numbers_rows(it, values)))
+        roles[end] = min(
+            free(), key=lambda column: (column in dates, _numbers_rows(column, values))
+        )
     return roles
 
 
 def _numbers_rows(column: str, values: dict[str, list[str]]) -> bool:
     """Like id or trade_id, but not user_id where friend_id stands beside it."""
-    is_only_id = len(values) > 3 and [it for it in values if "id" in _words(it)] == [column]
+    is_only_id = len(values) > 3 and [other for other in values if "id" in _words(other)] == [
+        column
+    ]
     return is_only_id or column.lower() in ("id", "index", "row")
 
 

@@ -42,7 +42,7 @@ def quiet_blas() -> None:
 
 
 def _ulimits() -> list[int]:
-    limits = (resource.getrlimit(it)[0] for it in (resource.RLIMIT_AS, resource.RLIMIT_DATA))
+    limits = (resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA))
     return [limit for limit in limits if limit != resource.RLIM_INFINITY]
 
 

@@ -22,7 +22,24 @@ _WEEK_SECONDS = 7 * 24 * 3600
 
 
 def write_world(world: World, out: Path) -> Path:
-    """Write the trust and trade logs, guilds.csv and study.toml; return the study's path."""
+    """Write a simulated world's trust and trade logs, guilds.csv and study.toml.
+
+    Parameters
+    ----------
+    world
+        Its settings. `DEMO` in `coevo_spark.simulate.world` is the world of `coevo demo`.
+    out
+        A folder on this machine.
+
+    Returns
+    -------
+    pathlib.Path
+        The study file.
+
+    Examples
+    --------
+    >>> result = coevo.run(write_world(World(scale=0.1), Path("world")), "results")
+    """
     names = [f"trust.{world.format}", f"trade.{world.format}", "guilds.csv"]
     with staged(out, [*names, "study.toml"]) as scratch, ExitStack() as open_files:
         writers: dict[str, Any] = {}

@@ -13,7 +13,18 @@ def _setting(default: Any, text: str, **limits: Any) -> Any:
 
 @dataclass(frozen=True)
 class World:
-    """Guilds whose members trade and trust in bursts. By default the two are independent."""
+    """Guilds whose members trade and trust in bursts. By default the two are independent.
+
+    Parameters
+    ----------
+    **settings
+        The options of `coevo simulate`, with _ for -. `coevo simulate --help` describes each.
+
+    Examples
+    --------
+    >>> World(scale=0.1, leader="trade", lag=2).weeks
+    37
+    """
 
     scale: float = _setting(
         1.0, "size of the log; 1 is the paper's, 2.2 million trades", least=0.001, most=10_000

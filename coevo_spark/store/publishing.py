@@ -30,7 +30,7 @@ def publish(
     journal = {
         "delete": sorted(old - set(files)),
         "move": {
-            name: posixpath.relpath(it.path, folder.work.path) for name, it in sources.items()
+            name: posixpath.relpath(place.path, folder.work.path) for name, place in sources.items()
         },
     }
     (folder.work / _JOURNAL).write_bytes(json.dumps(journal).encode())
@@ -42,11 +42,11 @@ def finish_interrupted(folder: ResultFolder) -> None:
     if not journal:
         return
     waiting, placed = set(folder.work.files()), folder.present()
-    moves = {name: it for name, it in journal["move"].items() if it in waiting}
+    moves = {name: path for name, path in journal["move"].items() if path in waiting}
     # run.json moves last. If files were deleted by hand, there is no result left to save.
     if RUN_FILE in moves and journal["move"].keys() <= moves.keys() | placed:
         _carry_out(
-            folder, journal["delete"], {name: folder.work / it for name, it in moves.items()}
+            folder, journal["delete"], {name: folder.work / path for name, path in moves.items()}
         )
     (folder.work / _JOURNAL).delete()
 
