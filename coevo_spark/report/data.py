@@ -63,7 +63,7 @@ class ReportData:
             self.names[name]: shortened(reason, _LONGEST_REASON)
             for name, reason in input_notes.static(run.info).items()
         }
-        """For each state without changes, the reason."""
+        """For each relation without changes, the reason."""
         self.separate = [self.names[name] for name in input_notes.separate(run.info)]
         self.ties = self._shown_pairs(selection.ties)
         self.all_ties = self._shown_pairs(ties_of(relations))

@@ -1,9 +1,9 @@
 """What run.json says of the input that bears on the results. Older folders lack these keys."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
-from coevo_spark.report.words import counted, listed, moment, printable
+from coevo_spark.report.words import printable
 
 Info = Mapping[str, Any]
 
@@ -14,7 +14,7 @@ def unobserved(info: Info) -> dict[str, list[list[int]]]:
 
 
 def static(info: Info) -> dict[str, str]:
-    """By state: the reason why it has no changes to measure."""
+    """By relation: the reason why it has no changes to measure."""
     return _of_times(info, "static")
 
 
@@ -23,36 +23,21 @@ def separate(info: Info) -> list[str]:
     return list(info.get("separate", ()))
 
 
-def input_notes(info: Info, periods: Sequence[Info], names: Mapping[str, str]) -> list[str]:
-    """`periods` holds that table's rows in order, and `names` each relation's shown name."""
+def input_notes(info: Info, names: Mapping[str, str]) -> list[str]:
+    """`names` gives each relation's shown name."""
     notes = [
+        *info.get("notices", ()),
         *(
-            f"{names[name]} was not observed in {_stretches(ranges, periods)}. "
-            "Its measures are null there, and count in no mean or test."
-            for name, ranges in unobserved(info).items()
-        ),
-        *(
-            f"There are no slopes, events or leads for {names[name]}: {reason}."
-            for name, reason in static(info).items()
+            f"Since {reason}, it has no slopes, events or leads."
+            for reason in static(info).values()
         ),
         *(
             f"{names[name]} shares no node with any other relation, so it is compared with none."
             for name in separate(info)
         ),
-        *info.get("notices", ()),
     ]
     return list(map(printable, notes))
 
 
 def _of_times(info: Info, key: str) -> dict[str, Any]:
     return {name: times[key] for name, times in info.get("times", {}).items() if times.get(key)}
-
-
-def _stretches(ranges: list[list[int]], periods: Sequence[Info]) -> str:
-    def span(first: int, last: int) -> str:
-        if periods[first]["start"] is None:
-            return f"period {first}" if first == last else f"periods {first} to {last}"
-        return f"from {moment(periods[first]['start'])} until {moment(periods[last]['end'])}"
-
-    count = sum(last - first + 1 for first, last in ranges)
-    return f"{counted(count, 'period')} ({listed(span(*ends) for ends in ranges)})"

@@ -29,6 +29,11 @@ def why_not_compared(data: ReportData, *relations: str) -> str | None:
     return f"{apart[0]} shares no node with any other relation" if apart else None
 
 
+def why_no_order(data: ReportData, *relations: str) -> str | None:
+    static = [data.static[name] for name in relations if name in data.static]
+    return static[0] if static else why_not_compared(data, *relations)
+
+
 def unanswered(rows: list[Row], *controls: str) -> list[Row]:
     """A note for each reason in rows of `event_counts` or `precedence`, and setting of `controls`.
 

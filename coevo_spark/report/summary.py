@@ -26,7 +26,7 @@ _SET_FORMATS = {
 def summarise(run: StoredRun, folder: Location) -> str:
     info, periods = run.info, periods_of(run)
     names = {name: name for name in (*info["rows"], *info["study"]["groups"])}
-    notes = [*sharing_sentences(info, names), *input_notes(info, periods, names)] if periods else []
+    notes = [*sharing_sentences(info, names), *input_notes(info, names)]
     place = f"Results: {folder}"
     if (folder / REPORT_FILE).is_file():
         place += f"\nReport:  {folder / REPORT_FILE}"

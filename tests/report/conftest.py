@@ -32,3 +32,8 @@ def bare(spark, tmp_path_factory):
 @pytest.fixture
 def copy_of(tmp_path):
     return lambda result: shutil.copytree(result.folder.path, tmp_path / "copy")
+
+
+@pytest.fixture(scope="session")
+def patchy(spark, tmp_path_factory):
+    return worlds.patchy(tmp_path_factory.mktemp("patchy"), spark)

@@ -107,7 +107,7 @@ def test_hostile_names_stay_text_on_a_phone(visit, hostile):
     assert page.evaluate("window.hacked") is None
 
 
-@pytest.mark.parametrize("world", ["short", "bare"])
+@pytest.mark.parametrize("world", ["short", "bare", "patchy"])
 def test_a_figure_with_nothing_to_draw_says_why(request, visit, world):
     page = visit(request.getfixturevalue(world))
     for name, marks in charts(page).items():

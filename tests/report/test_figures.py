@@ -21,12 +21,12 @@ def texts_of(svg):
 
 
 @pytest.mark.parametrize("name", all_figures())
-@pytest.mark.parametrize("world", ["demo", "hostile", "short", "bare"])
+@pytest.mark.parametrize("world", ["demo", "hostile", "short", "bare", "patchy"])
 def test_every_figure_is_drawn_or_says_why_not(request, world, name):
     figure = request.getfixturevalue(world).plot(name)
     svg = figure.to_svg()
     assert figure.title in texts_of(svg)
-    assert len(figure.data) or (figure.notes and world in ("short", "bare"))
+    assert len(figure.data) or (figure.notes and world in ("short", "bare", "patchy"))
     if len(figure.data):
         assert set(figure.data.panel.str.strip()) - {""} <= texts_of(svg)
 

@@ -59,3 +59,20 @@ def bare(out, spark):
     """One state, one period, and no community set."""
     relations = {"friend": {"kind": "state", "detect": False}}
     return run(out, spark, relations, {"friend": log(0, 50, days=1)})
+
+
+def patchy(out, spark):
+    """A state with no times, an activity that starts late, one with a gap, and one on its own."""
+    relations = {
+        "friend": {"kind": "state", "time": False},
+        "late": {"kind": "activity"},
+        "mail": {"kind": "activity", "gaps": [["2024-03-04", "2024-03-18"]]},
+        "apart": {"kind": "activity"},
+    }
+    frames = {
+        "friend": log(0, 300).drop(columns="time"),
+        "late": log(1, 3000, days=98).query("time >= '2024-01-29'"),
+        "mail": log(2, 3000, days=98).query("not '2024-03-04' <= time < '2024-03-18'"),
+        "apart": log(3, 3000, days=98, prefix="other-"),
+    }
+    return run(out, spark, relations, frames, separate_nodes=True)

@@ -31,5 +31,5 @@ def what_went_in(data: ReportData) -> Answer:
     return Answer(
         f"{counted(sum(kept.values()), 'row')} of {counted(len(kept), 'relation')}, in "
         f"{counted(len(periods), 'period')} of {length}.",
-        [*details, *input_notes(info, periods, data.names)],
+        [*details, *input_notes(info, data.names)],
     )

@@ -14,7 +14,7 @@ from coevo_spark.report.charts import (
 from coevo_spark.report.data import ReportData, Row, picked
 from coevo_spark.report.declarations import ORDER, declare
 from coevo_spark.report.figure_spec import FigureSpec
-from coevo_spark.report.notes import NO_TIES, why_not_compared
+from coevo_spark.report.notes import NO_TIES, why_no_order
 from coevo_spark.report.words import number, tie_name
 
 _CHANGED, _UNCHANGED = "pairs whose tie changes", "pairs whose tie does not"
@@ -23,11 +23,7 @@ _TOO_SHORT = "No tie starts or ends with enough complete periods on both sides."
 
 @declare(ORDER, place=420, tables=["tie_profile"])
 def tie_profile(data: ReportData) -> FigureSpec:
-    reasons = {
-        (activity, state): reason
-        for activity, state in data.ties
-        if (reason := why_not_compared(data, activity, state) or data.static.get(state))
-    }
+    reasons = {tie: reason for tie in data.ties if (reason := why_no_order(data, *tie))}
     return FigureSpec(
         title="Activity around the start and the end of a tie",
         how_to_read="Activity between two people around the period in which their state link "
