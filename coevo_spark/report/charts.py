@@ -6,7 +6,6 @@ The user's names only ever appear as data, never as field names or in expression
 from typing import Any
 
 from coevo_spark.report.data import ReportData
-from coevo_spark.report.input_notes import unobserved
 from coevo_spark.report.palette import FAINT, GREY, INK
 
 Spec = dict[str, Any]
@@ -172,6 +171,6 @@ def time_axis_note(data: ReportData) -> str:
         note += f" Each point is the mean of {stride} periods."
     if not all(period["complete"] for period in data.periods):
         note += " Grey bands mark incomplete periods."
-    if unobserved(data.run.info):
-        note += " A curve breaks off where its log was not observed."
+    if data.unobserved:
+        note += " A curve breaks off where its log was not recorded."
     return note

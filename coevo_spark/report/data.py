@@ -64,6 +64,10 @@ class ReportData:
             for name, reason in input_notes.static(run.info).items()
         }
         """For each relation without changes, the reason."""
+        self.unobserved = {
+            self.names[name]: {period for first, last in runs for period in range(first, last + 1)}
+            for name, runs in input_notes.unobserved(run.info).items()
+        }
         self.separate = [self.names[name] for name in input_notes.separate(run.info)]
         self.ties = self._shown_pairs(selection.ties)
         self.all_ties = self._shown_pairs(ties_of(relations))

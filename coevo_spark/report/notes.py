@@ -24,14 +24,17 @@ def nothing_for(
     return otherwise if data.sets else "The study has no community set."
 
 
-def why_not_compared(data: ReportData, *relations: str) -> str | None:
-    apart = [name for name in relations if name in data.separate]
-    return f"{apart[0]} shares no node with any other relation" if apart else None
+def why_not_compared(data: ReportData, a: str, b: str) -> str | None:
+    if apart := [name for name in (a, b) if name in data.separate]:
+        return f"{apart[0]} shares no node with any other relation"
+    unobserved = data.unobserved.get(a, set()) | data.unobserved.get(b, set())
+    if unobserved and len(unobserved) == data.selection.periods:
+        return f"there is no period in which both {a} and {b} were recorded"
+    return None
 
 
-def why_no_order(data: ReportData, *relations: str) -> str | None:
-    static = [data.static[name] for name in relations if name in data.static]
-    return static[0] if static else why_not_compared(data, *relations)
+def why_no_order(data: ReportData, a: str, b: str) -> str | None:
+    return data.static.get(a) or data.static.get(b) or why_not_compared(data, a, b)
 
 
 def unanswered(rows: list[Row], *controls: str) -> list[Row]:

@@ -43,6 +43,12 @@ def test_connectivity_is_the_tables(demo):
     assert shown == f"{slope['cpm'] / slope['cnm']:.2f}"
 
 
+def test_communities_of_one_size_get_readable_axes(short):
+    figure = short.plot("sizes")
+    figure.spec["datasets"]["rows"] = [{"panel": "CNM", "size": 4, "communities": 1}]
+    assert {text for text in texts_of(figure.to_svg()) if text[:1].isdigit()} == {"1", "3", "10"}
+
+
 def test_precedence_stands_beside_chance(demo):
     figure = demo.plot("precedence", threshold=1.5, pair=("trade", "trust"), kind="drop")
     stored = demo.to_pandas("precedence").query(f"{TRUST_CPM} and threshold == 1.5")

@@ -8,6 +8,7 @@ import pytest
 
 from coevo_spark.report.data import ReportData
 from coevo_spark.report.selection import Selection
+from tests.report import worlds
 
 NO_TIMES = "friend has no times"
 APART = "apart shares no node with any other relation"
@@ -46,7 +47,7 @@ def test_a_thinned_curve_averages_the_observed_periods(patchy):
     assert drawn[:2] == [None, (links[4] + links[5]) / 2]
 
 
-def test_a_state_without_times_has_a_reason_for_each_zero(patchy):
+def test_a_state_without_times_shows_its_reason_and_no_zero(patchy):
     counts = patchy.plot("event_counts")
     assert "friend" not in set(counts.data.relation) and "mail" in set(counts.data.relation)
     assert f"No answer for friend: {NO_TIMES}." in counts.notes
@@ -65,3 +66,17 @@ def test_each_pair_has_its_own_reason(patchy):
     assert patchy.plot("overlap", pair=("apart", "friend")).notes == [f"No answer: {APART}."]
     usual = patchy.plot("precedence", threshold=1)
     assert set(usual.data.pair) == {"late and mail"} and not usual.notes
+
+
+def test_one_log_split_into_relations_that_were_never_recorded_together(spark, tmp_path):
+    log = worlds.log(0, 600).query("src != dst").assign(type=lambda rows: rows.index % 2)
+    relations = {
+        "friend": {"kind": "state", "where": "type = 0", "gaps": [["2024-01-01", "2024-03-04"]]},
+        "mail": {"kind": "activity", "where": "type = 1", "gaps": [["2024-03-04", "2024-05-01"]]},
+    }
+    result = worlds.run(tmp_path, spark, relations, dict.fromkeys(relations, log), end="2024-04-15")
+    never = "No answer: there is no period in which both mail and friend were recorded."
+    assert result.plot("tie_profile").notes == [never] == result.plot("overlap").notes[-1:]
+    summary = result._repr_html_()
+    assert never in summary and "No row was left out." in summary
+    assert f"One source of {len(log)} rows is shared by friend and mail" in repr(result)

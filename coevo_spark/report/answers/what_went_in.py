@@ -13,16 +13,16 @@ from coevo_spark.timeline.length import PeriodLength
 def what_went_in(data: ReportData) -> Answer:
     info, periods = data.run.info, data.periods
     kept = {data.names[name]: counts["kept"] for name, counts in info["rows"].items()}
-    span = "counted from the study's beginning"
+    span = "are counted from the study's beginning"
     if data.has_dates:
         start, end = moment(periods[0]["start"]), moment(periods[-1]["end"])
-        span = f"from {start} until {end} ({data.study['timezone']})"
+        span = f"run from {start} until {end} ({data.study['timezone']})"
     by_relation = listed(
         f"{number(count)} of {name} ({data.relations[name]['kind']})"
         for name, count in kept.items()
     )
     details = [
-        f"Rows kept: {by_relation}. The periods run {span}.",
+        f"Rows kept: {by_relation}. The periods {span}.",
         *left_out_sentences(info, data.names),
     ]
     if incomplete := sum(not period["complete"] for period in periods):

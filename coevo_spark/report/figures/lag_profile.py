@@ -5,7 +5,7 @@ from coevo_spark.report.charts import Spec, amount, by_relation, hover, layer, p
 from coevo_spark.report.data import ReportData, Row, picked
 from coevo_spark.report.declarations import ORDER, declare
 from coevo_spark.report.figure_spec import FigureSpec
-from coevo_spark.report.notes import NOTHING, ONE_RELATION, empty_sets, nothing_for
+from coevo_spark.report.notes import NOTHING, ONE_RELATION, empty_sets, nothing_for, why_no_order
 from coevo_spark.report.palette import GREY
 from coevo_spark.report.words import MISSING, number, pair_name
 
@@ -15,10 +15,11 @@ _HEADER = ["Test", "Communities", "Leader", "Lag", "Effect", "Interval", "Adjust
 @declare(ORDER, place=410, tables=["sets", "lag_profile", "lead_lag"])
 def lag_profile(data: ReportData) -> FigureSpec:
     tests = [row | {"pair": pair_name(row["a"], row["b"])} for row in data.rows("lead_lag")]
+    # The menu follows this order, and should open on a pair that can have a leader.
     verdicts = [
         picked(test, "basis", "pair")
         | {"text": f"{test['panel']}: {verdict(test, data.study['period'])}"}
-        for test in tests
+        for test in sorted(tests, key=lambda test: bool(why_no_order(data, test["a"], test["b"])))
     ]
     level = 100 - 100 * data.study["lead_lag"]["alpha"]
     return FigureSpec(

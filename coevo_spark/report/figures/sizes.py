@@ -15,8 +15,8 @@ def sizes(data: ReportData) -> FigureSpec:
     counts = totals(data.run, "communities", [*SET, "size"], [], data.selected("communities"))
     dots = layer(
         {"type": "circle", "size": 36, "color": "#3d4a5c", "opacity": 0.75},
-        x=_logarithmic("size", "members"),
-        y=_logarithmic("communities", "communities"),
+        x=_logarithmic("size", "members", [3, 10]),
+        y=_logarithmic("communities", "communities", [1, 3]),
         tooltip=hover("communities:,", members="size:,"),
     )
     groups = data.selection.size_groups[1:]
@@ -52,7 +52,9 @@ def _lines(data: ReportData, groups: list[str]) -> list[Row]:
     return lines
 
 
-def _logarithmic(field: str, title: str) -> Spec:
+def _logarithmic(field: str, title: str, least_span: list[int]) -> Spec:
+    """An axis that spans a single value would put all its ticks on one spot."""
     ticks = [step * 10**power for power in range(10) for step in (1, 3)]
     axis = {"values": ticks, "format": ",d"}
-    return amount(field, title, type="log", nice=False, padding=12) | {"axis": axis}
+    domain = {"unionWith": least_span}
+    return amount(field, title, type="log", domain=domain, nice=False, padding=12) | {"axis": axis}
