@@ -88,9 +88,9 @@ def decode_on_executors(
     """The outcomes of `decode_file` jobs; None if the executors do not have this package."""
 
     def run(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for at in (at for batch in batches for at in batch["id"].to_pylist()):
+        for index in (index for batch in batches for index in batch["id"].to_pylist()):
             try:
-                outcome: Any = jobs[at]()
+                outcome: Any = jobs[index]()
             except CoevoError as error:
                 outcome = error
             yield pa.RecordBatch.from_pydict({"outcome": [pickle.dumps(outcome)]})

@@ -124,11 +124,14 @@ def ids_of(columns: Sequence[Cells]) -> list[pa.Array]:
     ]
 
 
+def composed(text: str) -> str:
+    """Unicode's NFC form, in which é is one character however it was saved."""
+    return unicodedata.normalize("NFC", text)
+
+
 def without_case(ids: pa.Array) -> pa.Array:
     """The form in which ids are equal if they differ only in case."""
-    return _beyond_ascii(
-        pc.ascii_lower(ids), lambda text: unicodedata.normalize("NFC", text.casefold())
-    )
+    return _beyond_ascii(pc.ascii_lower(ids), lambda text: composed(text.casefold()))
 
 
 def refuse_lost_zeros(ids: "pd.DataFrame", describe: Callable[[Any], str]) -> None:
@@ -202,7 +205,7 @@ def _tidied(column: Cells) -> pa.Array:
             "export the column again, as text."
         )
     ids = _replaced(ids, _matches(ids, _ROUND), lambda text: str(int(float(text))))
-    return _beyond_ascii(ids, lambda text: unicodedata.normalize("NFC", text))
+    return _beyond_ascii(ids, composed)
 
 
 def _without_thousands(ids: pa.Array, column: Cells) -> pa.Array:

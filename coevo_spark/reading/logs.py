@@ -11,6 +11,7 @@ from coevo_spark.engine.frames import union
 from coevo_spark.engine.threads import in_parallel, map_in_parallel
 from coevo_spark.reading import id_checks, row_counts
 from coevo_spark.reading.formats.names import Wanted
+from coevo_spark.reading.ids import composed
 from coevo_spark.reading.nodes import Nodes, settle_ids
 from coevo_spark.reading.rejects import refusal, rejected_rows
 from coevo_spark.reading.repeats import rows_with_repeats_settled
@@ -107,18 +108,34 @@ def file_name(study: Study, name: str) -> str:
 def _keep(
     workspace: Workspace, study: Study, name: str, parsed: Parsed, judged: DataFrame
 ) -> row_counts.Tally:
+    file = file_name(study, name)
     if relation := study.relations.get(name):
-        file = file_name(study, name)
         keyed = rows_with_repeats_settled(
             workspace, f"sources/{file}", parsed.source, relation, judged
         )
         rows = workspace.write_scratch(file, *keyed)
         return row_counts.tally(workspace.engine, rows, relation, parsed.forms.get("time"), study)
     members = judged.select(row_status().alias("status"), "label", F.col("node_key").alias("key"))
-    rows = workspace.write_scratch(
-        file_name(study, name), members, "status int, label string, key int"
-    )
+    members = _with_composed_labels(workspace, f"sources/{file}", parsed, members)
+    rows = workspace.write_scratch(file, members, "status int, label string, key int")
     return row_counts.tally_members(workspace.engine, rows)
+
+
+def _with_composed_labels(
+    workspace: Workspace, file: str, parsed: Parsed, members: DataFrame
+) -> DataFrame:
+    labels = parsed.frame.select("label").where(F.col("label").rlike("[^ -~]")).distinct()
+    changed = [
+        {"label": label, "composed": composed(label)}
+        for (label,) in workspace.engine.collect(labels)
+        if composed(label) != label
+    ]
+    if not changed:
+        return members
+    table = workspace.write_scratch(file, changed, "label string, composed string")
+    return table.join(members, "label", "right").withColumn(
+        "label", F.coalesce("composed", "label")
+    )
 
 
 def _account_for_bad_rows(

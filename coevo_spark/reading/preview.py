@@ -27,11 +27,11 @@ def preview(file: File) -> Preview:
     with naming_source(file):
         names, has_header = _names(file)
         if not has_header:
-            names = [f"column{at + 1}" for at in range(len(names))]
+            names = [f"column{index + 1}" for index in range(len(names))]
         names = [name for name in names if name and names.count(name) == 1]
         if len(names) < 2:
             raise CoevoError("it has fewer than two columns, so it cannot hold links.")
-        wanted = {f"_{at}": name for at, name in enumerate(names)}
+        wanted = {f"_{index}": name for index, name in enumerate(names)}
         blocks = decoded(file, wanted, Source(columns=None if has_header else names))
         tables = list(islice(blocks, _BLOCKS))
     values = {}
@@ -44,7 +44,9 @@ def preview(file: File) -> Preview:
 def _names(file: File) -> tuple[list[str], bool]:
     if file.format == "parquet":
         return [
-            it.name for it in typed.open_parquet(file).schema_arrow if not it.type.num_fields
+            column.name
+            for column in typed.open_parquet(file).schema_arrow
+            if not column.type.num_fields
         ], True
     if file.format == "excel":
         header = excel.likeliest_table(excel.read_sheets(file))[0]

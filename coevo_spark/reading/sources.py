@@ -68,7 +68,7 @@ class Opened:
         return len(self.delimiters) > 1
 
     def aggregate(self, *expressions: Column) -> list[Any]:
-        named = (expression.alias(f"_{at}") for at, expression in enumerate(expressions))
+        named = (expression.alias(f"_{index}") for index, expression in enumerate(expressions))
         return list(self.engine.collect(self.frame.agg(*named))[0])
 
     def examples(self, value: Column, where: Column) -> list[Any]:
@@ -179,7 +179,7 @@ def _file_parts(
     is_reachable = (engine.shares_our_disk or place.is_shared) and not place.has_login
     is_reachable = is_reachable and can_number(engine, len(found))
 
-    def as_it_is(index: int) -> Part | None:
+    def in_place(index: int) -> Part | None:
         file = found[index]
         in_folders = {*map(plain, file.partitions)} & {*map(plain, wanted.values())}
         with naming_source(file):
@@ -190,7 +190,7 @@ def _file_parts(
         is_seen = file.place.name.endswith(".parquet") and file.place.name[0] not in "._"
         return Part(file.place, columns, file=index) if columns and is_seen else None
 
-    parts = map_in_parallel(as_it_is, range(len(found)))
+    parts = map_in_parallel(in_place, range(len(found)))
     jobs = [
         partial(
             decode_file,

@@ -1,13 +1,15 @@
 """Summary lines, such as `Total,36,`, whose label stands where an id or a group belongs."""
 
 from dataclasses import replace
+from functools import reduce
+from operator import or_
 
 from pyspark.sql import Column
 from pyspark.sql import functions as F
 
-from coevo_spark.engine.frames import union
+from coevo_spark.engine.frames import count_if, union
 from coevo_spark.reading.cells import as_text, trimmed
-from coevo_spark.reading.formats.names import FILE, TEXT_KEYS
+from coevo_spark.reading.formats.names import FILE, ID_KEYS, TEXT_KEYS
 from coevo_spark.reading.formats.summary_lines import AMOUNT, SUMMARY, WORD
 from coevo_spark.reading.sources import Opened
 
@@ -17,7 +19,10 @@ _MOST_LABELS = 1000
 
 
 def with_summary_faults(sources: list[Opened], ids_may_be_labels: bool) -> list[Opened]:
-    """A label is a node like any other if it is in an ordinary row, or twice in one file."""
+    """Marks the rows that hold nothing but such a label and numbers.
+
+    Among ids that are numbers, a label is a node if it is in an ordinary row or twice in one file.
+    """
     suspects = [source for source in sources if ids_may_be_labels or "group" in source.names]
     if not suspects:
         return sources
@@ -40,18 +45,32 @@ def with_summary_faults(sources: list[Opened], ids_may_be_labels: bool) -> list[
     )
     labels = by_file.groupBy("label").agg(F.min(is_label).alias("is_label")).where("is_label")
     found = suspects[0].engine.collect(labels.orderBy("label").limit(_MOST_LABELS))
-    return [
-        _marked(source, [row.label for row in found]) if found else source for source in sources
-    ]
+    unused = [row.label for row in found]
+    return [_marked(source, unused, ids_may_be_labels) for source in sources]
 
 
-def _marked(source: Opened, labels: list[str]) -> Opened:
-    first, second = (_text(source, key).isin(*labels) for key in _name_keys(source))
-    frame = source.frame.withColumn("is_summary", F.coalesce(first | second, F.lit(False)))
+def _marked(source: Opened, labels: list[str], ids_may_be_labels: bool) -> Opened:
+    marks = [_text(source, key).isin(*labels) for key in _name_keys(source) if labels]
+    if ids_may_be_labels and (among_words := _number_among_words(source)) is not None:
+        marks.append(among_words)
+    if not marks:
+        return source
+    frame = source.frame.withColumn("is_summary", F.coalesce(reduce(or_, marks), F.lit(False)))
     # A count is no time, and must have no say in how the others are read.
     for key in _time_keys(source):
         frame = frame.withColumn(key, F.when(~F.col("is_summary"), F.col(key)))
     return replace(source, frame=frame, faults=source.faults | {_REASON: F.col("is_summary")})
+
+
+def _number_among_words(source: Opened) -> Column | None:
+    """The summary lines that hold a number for an id, if other rows never do."""
+    looks = _looks_like_summary(source)
+    ids = (_text(source, key) for key in ID_KEYS if key in source.names)
+    has_number = reduce(or_, (text.rlike("^[0-9][0-9., ]*$") for text in ids))
+    summaries, others, numbers = source.aggregate(
+        count_if(looks & has_number), count_if(~looks), count_if(~looks & has_number)
+    )
+    return looks & has_number if summaries and others and not numbers else None
 
 
 def _looks_like_summary(source: Opened) -> Column:

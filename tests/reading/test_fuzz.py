@@ -2,7 +2,7 @@
 
 import json
 from contextlib import suppress
-from datetime import datetime
+from datetime import date, datetime
 
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -25,33 +25,99 @@ def soup(*pieces, most=30):
 
 
 text_files = soup("src", "dst", "time", "src,dst,time\n", *",;\t| \n\r\"'#%=1\ufeff", "{", "}", ":")
-keys = st.sampled_from(
-    [key for it in (Study, Relation, Groups, Communities) for key in it.model_fields]
-)
 scalars = st.one_of(
     st.sampled_from(["state", "activity", "7d", "cnm", "UTC", "../x", "d/M/yyyy", "s3://", ""]),
     *(st.text(max_size=5), st.integers(), st.floats(), st.booleans(), st.dates(), st.times()),
 )
-sections = st.dictionaries(keys, scalars | st.lists(scalars, max_size=3), max_size=5)
+RIGHT_VALUES = {
+    Study: {
+        "period": ["1d", "2w", "1mo"],
+        "timezone": ["Asia/Tokyo"],
+        "start": ["2006-01-01", date(2006, 1, 1)],
+        "end": [datetime(2007, 1, 1, 5)],
+        "id_case": ["keep", "ignore"],
+        "separate_nodes": [True],
+    },
+    Relation: {
+        "kind": ["state", "activity"],
+        "path": ["logs/*.csv"],
+        "time": ["when", ["date", "clock"]],
+        "directed": [False],
+        "min_links": [3],
+        "delimiter": [";", "\t"],
+        "time_format": ["d/M/yyyy", "epoch_s"],
+        "repeats": ["keep", "drop"],
+        "split": [",", False],
+    },
+    Communities: {"methods": ["cnm", ["cpm", "cnm"]], "k": [4], "size_groups": [[5, 3]]},
+}
 
 
-@settings(max_examples=200)
-@given(sections, sections, sections)
-def test_study_keys(top, relation, communities):
-    with suppress(CoevoError):
-        study = Study(
-            **{"relations": {"a": {"kind": "state"} | relation}, "communities": communities} | top
+@st.composite
+def study_keys(draw):
+    """A right study, in which half of the time one key has any value at all."""
+    sections = {
+        model: draw(
+            st.fixed_dictionaries(
+                {}, optional={key: st.sampled_from(values) for key, values in keys.items()}
+            )
         )
+        for model, keys in RIGHT_VALUES.items()
+    }
+    if draw(st.booleans()):
+        model = draw(st.sampled_from(list(sections)))
+        key = draw(st.sampled_from([*model.model_fields, *Groups.model_fields]))
+        sections[model][key] = draw(scalars | st.lists(scalars, max_size=3))
+    relations = {"a": {"kind": "state"} | sections[Relation]}
+    return {"relations": relations, "communities": sections[Communities]} | sections[Study]
+
+
+def share_accepted(examples, check):
+    """The share of examples that `check` ends on without a CoevoError."""
+    outcomes = []
+
+    @settings(reusing_fixtures, max_examples=200)
+    @given(examples)
+    def attempt(example):
+        outcomes.append(False)
+        with suppress(CoevoError):
+            check(example)
+            outcomes[-1] = True
+
+    attempt()
+    return sum(outcomes) / len(outcomes)
+
+
+def test_study_keys():
+    def check(keys):
+        study = Study(**keys)
         assert Study(**json.loads(study.model_dump_json())) == study
 
+    assert 0.3 < share_accepted(study_keys(), check) < 0.9
 
-@reusing_fixtures
-@given(
-    soup("[relations.a]", "[groups]", "relations", "kind", "path", "=", '"', "\n", "[", "]", "1")
-)
-def test_study_files(tmp_path, text):
-    with suppress(CoevoError):
-        assert Study.from_toml(write(tmp_path, text, "study.toml")).relations
+
+STUDY_LINES = ['period = "1d"', "[relations.a]", 'kind = "state"', 'path = "a.csv"', "[events]"]
+
+
+@st.composite
+def study_files(draw):
+    """A right file, with comments and empty lines, and half of the time with something more."""
+    lines = list(STUDY_LINES)
+    extras = draw(st.lists(st.sampled_from(["", "  ", "# é = [", "\t# path"]), max_size=3))
+    if draw(st.booleans()):
+        pieces = ("[relations.b]", "[groups]", "relations", "kind", "path", *'="\n[]1#')
+        extras.append(draw(soup(*pieces, most=6)))
+    for extra in extras:
+        lines.insert(draw(st.integers(0, len(lines))), extra)
+    return draw(st.sampled_from(["", "\ufeff"])) + draw(st.sampled_from(["\n", "\r\n"])).join(lines)
+
+
+def test_study_files(tmp_path):
+    def check(text):
+        study = Study.from_toml(write(tmp_path, text, "study.toml"))
+        assert (study.period, study.relations["a"].path) == ("1d", str(tmp_path / "a.csv"))
+
+    assert 0.3 < share_accepted(study_files(), check) < 0.9
 
 
 @settings(reusing_fixtures, max_examples=400)
@@ -80,14 +146,15 @@ def test_drafts_are_valid_studies(tmp_path, text):
     assert list(Study.from_toml(draft).sources) == ["log"]
 
 
-cells = st.text("ab1é ,;\t|'\"", min_size=1, max_size=5).filter(lambda it: it == it.strip())
+cells = st.text("ab1é ,;\t|'\"", min_size=1, max_size=5).filter(lambda cell: cell == cell.strip())
 
 
 @reusing_fixtures
 @given(st.lists(st.tuples(cells, cells, cells), min_size=1, max_size=4), st.sampled_from(",;\t|"))
 def test_quoted_cells_come_back_as_they_were(tmp_path, rows, delimiter):
     lines = (
-        delimiter.join('"' + it.replace('"', '""') + '"' for it in row) for row in [WANTED, *rows]
+        delimiter.join('"' + cell.replace('"', '""') + '"' for cell in row)
+        for row in [WANTED, *rows]
     )
     file = files.find(Location.of(write(tmp_path, "\n".join(lines), "log.csv")))[0]
     tables = [table.select(list(WANTED)) for table in decoded(file, WANTED, Source())]
@@ -123,7 +190,7 @@ def test_time_forms(tmp_path, spark, values):
     ),
 )
 def test_written_times_come_back_as_they_were(tmp_path, spark, moments, form):
-    moments = [it.replace(microsecond=0) for it in (*moments, datetime(2006, 12, 31))]
-    path = write(tmp_path, [("a", "b", it.strftime(form)) for it in moments])
+    moments = [moment.replace(microsecond=0) for moment in (*moments, datetime(2006, 12, 31))]
+    path = write(tmp_path, [("a", "b", moment.strftime(form)) for moment in moments])
     links, _ = read(tmp_path, spark, activity(path), **WIDE)
     assert [link[2] for link in links] == sorted(map(str, moments))

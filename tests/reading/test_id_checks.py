@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from coevo_spark import CoevoError
+from coevo_spark.reading.logs import file_name
 from tests.logs import activity, day, write
 from tests.reading.reader import read_sources
 
@@ -82,6 +83,13 @@ def test_zeros_that_one_file_has_lost_are_refused(spark, tmp_path):
     for logs in ({"one": whole, "other": lost}, {"log": activity(tmp_path / "log")}):
         with pytest.raises(CoevoError, match=r"b\.csv\)? has '123' where .*a\.csv\)? has '0123'"):
             read_sources(tmp_path, spark, **logs)
+
+
+def test_a_group_is_one_however_its_accents_are_saved(spark, tmp_path):
+    top = {"groups": {"clans": {"path": write(tmp_path, "group,node\né,a\ne\u0301,b\n")}}}
+    found = read_sources(tmp_path, spark, top=top, log=chain(tmp_path, "ab"))
+    rows = found.workspace.read_scratch(file_name(found.study, "clans")).collect()
+    assert [row.label for row in rows] == ["é", "é"]
 
 
 def test_7_and_007_in_one_column_are_two_nodes(spark, tmp_path):

@@ -18,7 +18,7 @@ from tests.reading.marks import on_each_engine
 
 T1, T2 = "2006-01-02 03:04:05", "2006-01-09 10:00:00"
 LINKS = [("1", "17", T1), ("2", "17", T2)]
-TIMES = [datetime.fromisoformat(it) for it in (T1, T2)]
+TIMES = [datetime.fromisoformat(time) for time in (T1, T2)]
 FRAME = pd.DataFrame({"src": [1, 2], "dst": [17.0, 17.0], "time": TIMES})
 BERLIN = FRAME.time.dt.tz_localize("UTC").dt.tz_convert("Europe/Berlin")
 

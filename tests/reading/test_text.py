@@ -141,7 +141,7 @@ def test_a_hash_is_part_of_an_id_under_a_header_and_unclear_in_an_edge_list(spar
 
 @pytest.mark.parametrize("ids", [("17.0", "1234.0"), ("17", '"1,234"'), ("17", "1\u00a0234")])
 def test_whole_numbers_lose_their_dress_if_the_whole_column_wears_it(ids, spark, tmp_path):
-    path = write(tmp_path, [(it, "b", T1) for it in ids])
+    path = write(tmp_path, [(node, "b", T1) for node in ids])
     assert [link[0] for link in read(tmp_path, spark, activity(path))[0]] == ["1234", "17"]
 
 

@@ -46,6 +46,14 @@ def test_in_a_workbook(first, spark, tmp_path):
         read_sources(tmp_path, spark, log=state(tmp_path / "log.xlsx", time=False))
 
 
+def test_a_summary_line_beside_a_node_of_its_name(spark, tmp_path):
+    text = "src,dst\nTotal,Shell\nShell Total,1\nTotal,1\n"
+    found = read_sources(
+        tmp_path, spark, log=relation(write(tmp_path, text), text, bad_rows="skip")
+    )
+    assert (found.pairs(), found.statuses()[BAD]) == ([("Total", "Shell")], 2)
+
+
 def test_in_groups(spark, tmp_path):
     log, members = relation(write(tmp_path, UNTIMED), UNTIMED), "group,node\nTotal,1\nx,2\n"
     with pytest.raises(CoevoError, match="summary line"):

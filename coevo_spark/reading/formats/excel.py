@@ -32,9 +32,11 @@ def decode(file: File, wanted: Wanted, source: Source) -> Iterator[pa.Table]:
     places = positions([cell_text(cell) or "" for cell in header], wanted)
     rows = [row for row in rows if row != header]
     columns = {}
-    for key, at in places.items():
-        cells = [row[at] if at < len(row) else "" for row in rows]
-        if key in TEXT_KEYS and (dates := [it for it in cells if isinstance(it, date | time)]):
+    for key, index in places.items():
+        cells = [row[index] if index < len(row) else "" for row in rows]
+        if key in TEXT_KEYS and (
+            dates := [cell for cell in cells if isinstance(cell, date | time)]
+        ):
             raise CoevoError(
                 f"the spreadsheet has turned ids in {wanted[key]!r} into dates "
                 f"({examples(dates)}). Export them again, with the column formatted as text."
@@ -83,7 +85,7 @@ def cell_text(cell: Any) -> str | None:
 
 
 def _from_header(rows: Sheet, wanted: Wanted) -> Sheet | None:
-    for at, row in enumerate(rows[:_ROWS_SEARCHED]):
+    for index, row in enumerate(rows[:_ROWS_SEARCHED]):
         if holds_all([cell_text(cell) or "" for cell in row], wanted):
-            return rows[at:]
+            return rows[index:]
     return None

@@ -47,8 +47,8 @@ def find_layout(
     if columns:
         return _without_header(lines, delimiters, columns)
     found = [
-        (_fit(layout, lines[at + 1 :]), not is_marked(line), layout)
-        for at, line, layout in _candidates(lines, delimiters)
+        (_fit(layout, lines[index + 1 :]), not is_marked(line), layout)
+        for index, line, layout in _candidates(lines, delimiters)
         if holds_all(layout.names, wanted)
     ]
     if not found:
@@ -64,9 +64,9 @@ def guess_layout(head: str, delimiter: str | None = None) -> Layout:
     """The likeliest header, or first row, when no column's name is known."""
     lines = _lines(head)
 
-    def likelihood(at: int, line: str, layout: Layout) -> tuple[bool, bool, bool]:
+    def likelihood(index: int, line: str, layout: Layout) -> tuple[bool, bool, bool]:
         filled = sum(map(bool, layout.names))
-        is_table = filled >= max(2, len(layout.names) - 1) and _fit(layout, lines[at + 1 :])
+        is_table = filled >= max(2, len(layout.names) - 1) and _fit(layout, lines[index + 1 :])
         has_colon = any(name.endswith(":") for name in layout.names)
         is_prose = is_marked(line) and (has_colon or line.startswith("%"))
         return is_table and not is_prose, layout.delimiter != " ", filled > 1
@@ -75,9 +75,11 @@ def guess_layout(head: str, delimiter: str | None = None) -> Layout:
     best = max(candidates, key=lambda item: likelihood(*item), default=None)
     if best is None:
         return Layout(",", [], 0, False)
-    at, _, layout = best
-    below = {cell for row in _rows(lines[at + 1 :]) for cell in layout.split(row) if cell}
-    is_data = any(re.fullmatch(r"[0-9][0-9.,:/ TZ+-]*", it) or it in below for it in layout.names)
+    index, _, layout = best
+    below = {cell for row in _rows(lines[index + 1 :]) for cell in layout.split(row) if cell}
+    is_data = any(
+        re.fullmatch(r"[0-9][0-9.,:/ TZ+-]*", name) or name in below for name in layout.names
+    )
     return replace(layout, has_header=not is_data)
 
 
@@ -103,7 +105,9 @@ def _refuse_rows_above(layout: Layout, lines: list[tuple[str, int]], wanted: Wan
     for line, end in lines:
         cells = layout.split(line)
         if end != layout.skip and not is_marked(line) and len(cells) == len(layout.names):
-            shapes[line, end] = tuple(re.sub(r"\w+", _shape, cells[at].strip()) for at in places)
+            shapes[line, end] = tuple(
+                re.sub(r"\w+", _shape, cells[index].strip()) for index in places
+            )
     counts = Counter(shapes.values())
     for (line, end), shape in shapes.items():
         if end < layout.skip and all(shape) and "1" in "".join(shape) and counts[shape] > 1:
@@ -121,15 +125,15 @@ def _candidates(
     lines: list[tuple[str, int]], delimiters: tuple[str, ...]
 ) -> list[tuple[int, str, Layout]]:
     candidates = []
-    for at, (line, end) in enumerate(lines):
+    for index, (line, end) in enumerate(lines):
         text = re.sub("^[#%]+ +", "", line)
         for delimiter in delimiters:
             layout = Layout(delimiter, [], end, quote=_quote(text, delimiter))
-            if delimiter in text or at == 0 or (delimiter == " " and "\t" in text):
+            if delimiter in text or index == 0 or (delimiter == " " and "\t" in text):
                 names = [name.strip() for name in layout.split(text)]
-                if at == 0 and _has_row_names(layout, len(names), lines[1:]):
+                if index == 0 and _has_row_names(layout, len(names), lines[1:]):
                     names.insert(0, "")
-                candidates.append((at, line, replace(layout, names=names)))
+                candidates.append((index, line, replace(layout, names=names)))
     return candidates
 
 
@@ -139,8 +143,8 @@ def _has_row_names(layout: Layout, width: int, following: list[tuple[str, int]])
     if not rows or not all(re.match('"[0-9]+"', row) for row in rows):
         return False
     fields = [_without_clocks(layout, row) for row in rows]
-    is_wider = all(len(it) == width + 1 and it[-1] for it in fields)
-    return is_wider and len({it[0] for it in fields}) == len(rows)
+    is_wider = all(len(cells) == width + 1 and cells[-1] for cells in fields)
+    return is_wider and len({cells[0] for cells in fields}) == len(rows)
 
 
 def _quote(line: str, delimiter: str) -> str:
@@ -155,13 +159,13 @@ def _fit(layout: Layout, following: list[tuple[str, int]]) -> bool:
     """Whether most of the following lines have as many fields."""
     rows = _rows(following)
     widths = ((len(layout.split(row)), len(_without_clocks(layout, row))) for row in rows)
-    return 2 * sum(len(layout.names) in it for it in widths) >= len(rows)
+    return 2 * sum(len(layout.names) in counts for counts in widths) >= len(rows)
 
 
 def _without_clocks(layout: Layout, row: str) -> list[str]:
     """Spaces part a time of day from its date, though they are one field."""
     fields = layout.split(row)
-    return [it for it in fields if layout.delimiter != " " or not re.match("[0-9]+:", it)]
+    return [field for field in fields if layout.delimiter != " " or not re.match("[0-9]+:", field)]
 
 
 def is_marked(line: str) -> bool:
@@ -179,8 +183,10 @@ def _without_header(
         return Counter(len(layout.split(row)) for row in rows)
 
     # Spaces also occur inside values, so they count only where no other delimiter does.
-    layout = max(layouts, key=lambda it: (2 * widths(it)[1] < len(rows), it.delimiter != " "))
-    fitting = max(layouts, key=lambda it: widths(it)[len(columns)])
+    layout = max(
+        layouts, key=lambda tried: (2 * widths(tried)[1] < len(rows), tried.delimiter != " ")
+    )
+    fitting = max(layouts, key=lambda tried: widths(tried)[len(columns)])
     if widths(fitting)[len(columns)] and fitting.delimiter != " ":
         layout = fitting
     if rows and layout.delimiter != " " and min(widths(layout)) > len(columns):

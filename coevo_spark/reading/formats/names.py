@@ -35,11 +35,14 @@ def positions(names: Sequence[str], wanted: Wanted, advice: str = "") -> dict[st
     """Where each wanted column is. An exact name wins over one that differs in case or spaces."""
     found, missing = {}, []
     for key, name in wanted.items():
-        exact = [at for at, other in enumerate(names) if other == name]
-        places = exact or [at for at, other in enumerate(names) if plain(other) == plain(name)]
+        exact = [index for index, other in enumerate(names) if other == name]
+        places = exact or [
+            index for index, other in enumerate(names) if plain(other) == plain(name)
+        ]
         if len(places) > 1:
+            alike = examples(names[index] for index in places)
             raise CoevoError(
-                f"{len(places)} columns could be {name!r} ({examples(names[at] for at in places)})."
+                f"{len(places)} columns could be {name!r} ({alike})."
                 " Rename one, or list distinct names for all columns in the key columns."
             )
         if places:

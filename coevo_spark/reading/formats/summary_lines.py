@@ -24,6 +24,7 @@ _NO_LETTERS = "[ -@\\[-`{-~\u00a0]*"
 SUMMARY = (
     f"^(?:{_NO_LETTERS}[ (*])?(?:{_FILLER}[ .]+)*{WORD}"
     f"(?: {_NO_LETTERS}(?:{WORD}|{_FILLER})|:)*(?:[ :.=)*]{_NO_LETTERS})?$"
+    "|^.+ (?:total|ergebnis) [0-9][0-9.,]*$"  # a spreadsheet's subtotal for one id
 )
 """Such words, with nothing but numbers and signs around them."""
 AMOUNT = "^ *-?[0-9]{0,8}(?:[.,][0-9]+)? *$|^[0-9]{1,3}(?:[,. ][0-9]{3})+$"

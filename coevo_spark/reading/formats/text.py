@@ -37,7 +37,7 @@ def decode(file: File, wanted: Wanted, source: Source) -> Iterator[pa.Table]:
         stream.read(mark + len(head[: layout.skip].encode()))
         blocks = _blocks(stream, layout, places) if head[layout.skip :].strip() else ()
         for fields, lines in blocks:
-            columns = {key: fields[at] for key, at in places.items()}
+            columns = {key: fields[index] for key, index in places.items()}
             if is_wrapped:
                 columns = {
                     key: pc.replace_substring_regex(column, _WRAPPED, r"\1")
@@ -56,7 +56,7 @@ def _blocks(stream: Any, layout: Layout, places: dict[str, int]) -> Iterator[tup
         ragged.append(row.text)
         return "skip"
 
-    names = [str(at) for at in range(len(layout.names))]
+    names = [str(index) for index in range(len(layout.names))]
     options = (
         csv.ReadOptions(column_names=names, block_size=4 * MAX_LINE_BYTES, use_threads=False),
         csv.ParseOptions(
@@ -123,7 +123,7 @@ def _mended(lines: list[str], layout: Layout, places: dict[str, int]) -> tuple[l
             rows.append([*[None] * width, line])
         else:
             rows.append([*(field or None for field in (fields + [""] * width)[:width]), None])
-    columns = [pa.array([row[at] for row in rows], pa.string()) for at in range(width + 1)]
+    columns = [pa.array([row[index] for row in rows], pa.string()) for index in range(width + 1)]
     return columns[:-1], columns[-1]
 
 
@@ -139,7 +139,7 @@ def _is_comment(line: str, layout: Layout) -> bool:
 
 def _data_rows(table: pa.Table, fields: list[Any], layout: Layout, places: dict[str, int]) -> Any:
     """Drops empty rows, comments, and the header's repeats in files that were joined."""
-    ends = [(fields[at], layout.names[at]) for at in list(places.values())[:2]]
+    ends = [(fields[index], layout.names[index]) for index in list(places.values())[:2]]
     other = pa.repeat(False, len(table))
     if len(table) and all(_may_hold(field, name) for field, name in ends):
         repeats = (pc.equal(pc.utf8_trim(field, "\ufeff# "), name) for field, name in ends)

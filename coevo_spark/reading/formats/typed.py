@@ -77,7 +77,7 @@ def decode_pandas(frame: Any, wanted: Wanted) -> Iterator[pa.Table]:
 
 def _names(parquet: pq.ParquetFile, wanted: Wanted) -> dict[str, str]:
     names = parquet.schema_arrow.names
-    return {key: names[at] for key, at in positions(names, wanted).items()}
+    return {key: names[index] for key, index in positions(names, wanted).items()}
 
 
 def _table(columns: dict[str, Any]) -> pa.Table:
