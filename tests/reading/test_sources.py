@@ -9,12 +9,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from coevo_spark import CoevoError, Study
+from coevo_spark import CoevoError
 from coevo_spark.engine import embedded
-from coevo_spark.pipeline.run import Run
 from coevo_spark.reading import nodes
 from tests.logs import WIDE, activity, read, run, state, write
 from tests.reading.marks import on_each_engine
+from tests.reading.reader import read_sources
 
 T1, T2 = "2006-01-02 03:04:05", "2006-01-09 10:00:00"
 LINKS = [("1", "17", T1), ("2", "17", T2)]
@@ -159,9 +159,8 @@ def test_a_column_in_the_names_of_folders(spark, tmp_path):
 
 def test_ids_get_distinct_keys_with_few_gaps(spark, tmp_path):
     frame = pd.DataFrame({"src": range(20_000), "dst": -1, "time": T1})
-    study = Study(relations={"log": activity()}, **WIDE)
-    with Run.open(study, tmp_path / "out", spark, {"log": frame}) as current:
-        keys = [row.key for row in nodes.all_nodes(current.read()).collect()]
+    found = read_sources(tmp_path, spark, {"log": frame}, log=activity())
+    keys = [row.key for row in nodes.all_nodes(found.workspace).collect()]
     assert len(set(keys)) == len(keys) == 20_001
     assert min(keys) >= 0 and max(keys) < 2 * len(keys)
 
