@@ -5,6 +5,7 @@ from itertools import product
 
 from tests.reference import communities, events, measures, summaries
 from tests.reference.links import detection_graph, links_by_period
+from tests.reference.network_overlap import network_overlap_rows
 from tests.reference.observed import is_static, null_unless_observed, observed_window
 from tests.reference.rows import ACCOUNTS, instant, keep_inside, read_relation, wall_clock
 from tests.reference.window import find_window, study_zone
@@ -19,6 +20,7 @@ TABLES = (
     "overlap",
     "events",
     "network",
+    "network_overlap",
     "node_overlap",
     "sizes",
     "trends",
@@ -51,6 +53,9 @@ def analyse(case):
     static = {relation.name for relation in relations if is_static(relation, window)}
     for row in measures.network_rows(relations, links, window):
         tables["network"] += null_unless_observed([row], seen[row["relation"]], SERIES_KEYS)
+    for activity, state in activities_with_states(relations):
+        rows = network_overlap_rows(activity, state, links)
+        tables["network_overlap"] += both_observed(rows, window, seen)
     tables["node_overlap"] += measures.node_overlap_rows(relations, graphs)
     for community_set in community_sets(case, graphs):
         tables["sets"].append(communities.set_row(community_set))
@@ -104,8 +109,6 @@ def community_sets(case, graphs):
 def set_tables(community_set, relations, links, window, seen, static, settings):
     thresholds = events.study_thresholds(settings)
     state_signal = settings.get("events", {}).get("state_signal", "change")
-    activities = [relation for relation in relations if not relation.is_state]
-    states = [relation for relation in relations if relation.is_state]
 
     tables = {name: [] for name in TABLES}
     for community in community_set.communities:
@@ -120,15 +123,9 @@ def set_tables(community_set, relations, links, window, seen, static, settings):
                 tables["events"] += events.event_rows(series, seen[relation.name], thresholds)
             tables["series"] += series
             tables["internal_links"] += measures.internal_link_rows(community, relation, links)
-        for activity, state in product(activities, states):
-            tables["overlap"] += [
-                row
-                for row in measures.overlap_rows(community, activity, state, links)
-                if all(
-                    window.periods[row["period"]] in seen[relation.name].periods
-                    for relation in (activity, state)
-                )
-            ]
+        for activity, state in activities_with_states(relations):
+            rows = measures.overlap_rows(community, activity, state, links)
+            tables["overlap"] += both_observed(rows, window, seen)
 
     tables["sizes"] += communities.size_rows(community_set)
     tables["trends"] += summaries.trend_rows(community_set, tables["series"])
@@ -141,6 +138,21 @@ def set_tables(community_set, relations, links, window, seen, static, settings):
         community_set, tables["events"], usable, thresholds
     )
     return tables
+
+
+def activities_with_states(relations):
+    return [(a, b) for a, b in product(relations, relations) if not a.is_state and b.is_state]
+
+
+def both_observed(rows, window, seen):
+    return [
+        row
+        for row in rows
+        if all(
+            window.periods[row["period"]] in seen[row[role]].periods
+            for role in ("activity", "state")
+        )
+    ]
 
 
 def with_floats(row):
