@@ -9,6 +9,7 @@ from coevo_spark.reading.cells import as_text, value_or_null
 from coevo_spark.reading.sources import Opened
 
 _SPACERS = "' \u00a0\u202f\u2019"
+INFINITY = ("inf", "+inf", "infinity", "+infinity", "1.#inf", "∞")
 
 
 def _spacers(mark: str) -> str:

@@ -4,9 +4,9 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from coevo_spark.errors import CoevoError, examples
-from coevo_spark.reading.cells import as_text
 from coevo_spark.reading.formats.names import LINE
 from coevo_spark.reading.rows import Parsed
+from coevo_spark.reading.times.columns import shown_cells, shown_names
 from coevo_spark.store.schemas import TABLES, columns
 from coevo_spark.store.workspace import Workspace
 
@@ -16,13 +16,8 @@ _CELLS = list(columns(TABLES["rejected"].values))
 def rejected_rows(
     workspace: Workspace, file: str, name: str, parsed: Parsed, judged: DataFrame
 ) -> DataFrame:
-    types, is_bad = parsed.source.types, F.col("reason").isNotNull()
-    cells = (
-        (F.when(is_bad, as_text(F.col(key), types[key])) if key in types else F.lit(None)).alias(
-            key
-        )
-        for key in _CELLS
-    )
+    is_bad = F.col("reason").isNotNull()
+    cells = (F.when(is_bad, shown_cells(parsed.source, key)).alias(key) for key in _CELLS)
     # A filter on the judged rows would be pushed down, and repeat all parsing in each of its terms.
     marked = workspace.write_scratch(
         file, judged.select("reason", *cells), f"reason string, {TABLES['rejected'].values}"
@@ -39,14 +34,16 @@ def refusal(parsed: Parsed, rejected: DataFrame, bad: int, read: int, may_skip: 
         sample = rejected.where(F.col("reason") == reason).orderBy(*_CELLS).limit(3)
         for row in source.engine.collect(sample):
             cells = (
-                f"{source.names[key]}={examples([row[key] or ''])}"
+                f"{shown_names(source, key)}={examples([row[key] or ''])}"
                 for key in _CELLS
-                if key in source.names
+                if shown_names(source, key)
             )
             lines.append(f"    {examples([row[LINE]]) if row[LINE] else ', '.join(cells)}")
     if any(reason.endswith("unreadable") for reason, _ in reasons):
         forms = " and ".join(sorted({form.name for form in parsed.forms.values()}))
         lines.append(f"Times were read as {forms}; time_format sets another form.")
+    if any(reason == "until is before time" for reason, _ in reasons):
+        lines.append("A link cannot end before it starts. Check the keys time and until.")
     lines.append(
         'Mend these rows, or set bad_rows = "skip" to count them and go on without them.'
         if may_skip

@@ -11,6 +11,7 @@ from coevo_spark.engine.frames import digest
 from coevo_spark.errors import CoevoError
 from coevo_spark.reading.rows import BAD, FILTERED, LINK, NO_TIME, SELF_LINK
 from coevo_spark.reading.times.form import TimeForm
+from coevo_spark.reading.times.future import refuse_future
 from coevo_spark.reading.window import Dates
 from coevo_spark.study import Relation, Study
 from coevo_spark.timeline.clock import Clock
@@ -67,6 +68,9 @@ def tally(
     dates = Dates(
         span("dated"), span("inside"), form.covers if form else None, bool(form and form.is_elapsed)
     )
+    if form and dates.span:
+        name = next(name for name, other in study.relations.items() if other is relation)
+        refuse_future(name, dates.span, form, study)
     by_status = {status: row.rows for status, row in groups.items()}
     links = groups.get(LINK)
     if links and links.total >= _MOST_LINKS:

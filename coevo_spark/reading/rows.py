@@ -10,12 +10,12 @@ from coevo_spark.reading.formats.names import LINE
 from coevo_spark.reading.nodes import Ids, with_keys
 from coevo_spark.reading.numbers import plain_number
 from coevo_spark.reading.sources import Opened
+from coevo_spark.reading.times.columns import form_of_columns
 from coevo_spark.reading.times.form import TimeForm
-from coevo_spark.reading.times.infer import infer_time_format
+from coevo_spark.reading.times.until import refuse_unclear_ends, with_ends, without_open_ends
 from coevo_spark.reading.where import mark_passing
 from coevo_spark.study import Relation, Study
 from coevo_spark.timeline.clock import Clock
-from coevo_spark.timeline.patterns import ELAPSED_UNITS
 
 LINK, FILTERED, BAD, SELF_LINK = range(4)
 # Exact, so that sums of weights do not depend on the order of rows.
@@ -37,7 +37,7 @@ class Parsed:
     def judged(self, ids: Ids, nodes: DataFrame) -> DataFrame:
         """Adds the ids' keys, and the `reason` why a row that passes is bad, if it is."""
         # Flags are lighter to carry through the joins than the cells that they are made from.
-        flags = {f"fault{at}": fault for at, fault in enumerate(self.faults.values())}
+        flags = {f"fault{index}": fault for index, fault in enumerate(self.faults.values())}
         frame = self.frame.withColumns(flags | {"is_split": F.col(LINE).isNull()})
         faults = {"its line does not split into the source's columns": ~F.col("is_split")}
         faults |= {f"{name} is empty": F.col(f"{name}_key").isNull() for name in ids}
@@ -49,25 +49,35 @@ class Parsed:
 
 
 def parse(name: str, source: Opened, study: Study) -> Parsed:
-    frame, settings = mark_passing(name, source, study), source.settings
+    settings = source.settings
     if not isinstance(settings, Relation):
         label = text_or_null(as_text(F.col("group"), source.types["group"]))
-        frame = frame.withColumn("label", label)
+        frame = mark_passing(name, source, study, {}).withColumn("label", label)
         return Parsed(source, frame, source.faults | {"group is empty": label.isNull()}, {})
 
-    faults = dict(source.faults)
+    faults, clock = dict(source.faults), Clock(study.timezone)
     forms: dict[str, TimeForm] = {}
-    for key in (key for key in ("time", "until") if key in source.names):
-        hint = forms["time"].name if forms else None
-        if key == "until" and forms:
-            until = _without_open_ends(source.types[key], forms["time"])
-            source = replace(source, frame=source.frame.withColumn(key, until))
-            frame = frame.withColumn(key, until)
-        form = forms[key] = infer_time_format(source, key, settings.time_format, study, hint)
-        frame = form.with_instant(frame, f"{key}_at", Clock(study.timezone))
+    timed = source
+    if settings.time:
+        forms["time"] = form_of_columns(source, "time", settings.time_format, study)
+        timed = replace(source, frame=forms["time"].with_instant(source.frame, "time_at", clock))
         if not settings.is_state:
-            faults["time is empty"] = ~form.is_given
+            faults["time is empty"] = ~forms["time"].is_given
+    if settings.until:
+        timed = without_open_ends(timed, forms.get("time"))
+        hint = forms["time"].name if forms else None
+        forms["until"] = form_of_columns(timed, "until", settings.time_format, study, hint)
+        timed = replace(timed, frame=forms["until"].with_instant(timed.frame, "until_at", clock))
+    for key, form in forms.items():
         faults[f"{key} is unreadable"] = form.is_given & F.col(f"{key}_at").isNull()
+    frame = mark_passing(name, timed, study, forms)
+    if settings.until:
+        timed = replace(timed, frame=frame)
+        # A shared source is also parsed with all its filters at once, and so with others' rows.
+        if settings.until_inclusive is None and settings.where == study.relations[name].where:
+            refuse_unclear_ends(timed, forms["until"], clock)
+        frame, is_early = with_ends(timed, settings, forms["until"], clock)
+        faults["until is before time"] = is_early
     if settings.action:
         action = trimmed(as_text(F.col("action"), source.types["action"]))
         revokes = F.when(_is_among(action, settings.grant, settings.revoke), False)
@@ -113,22 +123,11 @@ def keyed_rows(judged: DataFrame, relation: Relation) -> tuple[DataFrame, str]:
     return judged.select(*(value.alias(name) for name, value in columns.items())), schema
 
 
-def _without_open_ends(kind: str, time: TimeForm) -> Column:
-    """Tables with no nulls write -1 or 0 for a link that has not ended."""
-    until, marks = (
-        F.col("until"),
-        [-1] if time.is_elapsed or time.name in ELAPSED_UNITS else [-1, 0],
-    )
-    if kind == "string":
-        return F.when(~until.isin(*(f"{it}{end}" for it in marks for end in ("", ".0"))), until)
-    return F.when(~until.isin(*marks), until) if kind in ("long", "float", "double") else until
-
-
 def _is_among(action: Column, values: list[str] | None, others: list[str] | None) -> Column:
     """Case is ignored, unless it is all that tells a value from one of the `others`."""
     own, rival = ({value.lower() for value in listed or ()} for listed in (values, others))
     if own & rival:
         return action.isin(values)
     return F.lower(action).isin(
-        *sorted(own), *(f"{it}.0" for it in own if it.lstrip("-").isdigit())
+        *sorted(own), *(f"{value}.0" for value in own if value.lstrip("-").isdigit())
     )

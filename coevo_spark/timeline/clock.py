@@ -8,6 +8,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cache
+from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 from coevo_spark.timeline.length import DAY, SECOND
@@ -19,6 +20,10 @@ _MICROSECOND = timedelta(microseconds=1)
 
 def as_micros(wall: datetime) -> int:
     return (wall - _EPOCH) // _MICROSECOND
+
+
+def now() -> int:
+    return as_micros(datetime.now(UTC).replace(tzinfo=None))
 
 
 EARLIEST = as_micros(datetime(1, 1, 3))
@@ -44,11 +49,19 @@ class Clock:
     def instant_sql(self, wall_column: str) -> str:
         """SQL that does what `instant` does, to a column of wall-clock microseconds."""
         cuts, offsets = _offset_changes(self.zone)
-        return f"{wall_column} - ({step_function(wall_column, cuts, offsets)})"
+        offset = step_function(wall_column, cuts, [f"{by}L" for by in offsets])
+        return f"{wall_column} - ({offset})"
+
+    def wall_sql(self, instant_column: str) -> str:
+        """SQL that does what `wall` does, to a column of instants. It gives microseconds."""
+        wall_cuts, offsets = _offset_changes(self.zone)
+        cuts = [cut - max(around) for cut, around in zip(wall_cuts, pairwise(offsets), strict=True)]
+        offset = step_function(instant_column, cuts, [f"{by}L" for by in offsets])
+        return f"{instant_column} + ({offset})"
 
 
 @cache
-def _offset_changes(zone: str) -> tuple[list[int], list[str]]:
+def _offset_changes(zone: str) -> tuple[list[int], list[int]]:
     """The wall-clock times at which the zone's offset changes, and the offsets around them."""
     rules = ZoneInfo(zone)
 
@@ -63,4 +76,4 @@ def _offset_changes(zone: str) -> tuple[list[int], list[str]]:
             seconds = range(max(wall - _RULES.step, *cuts[-1:], EARLIEST), wall + 1, SECOND)
             cuts.append(seconds[bisect_left(seconds, True, key=lambda t: offset(t) != offsets[-1])])
             offsets.append(offset(cuts[-1]))
-    return cuts, [f"{value}L" for value in offsets]
+    return cuts, offsets

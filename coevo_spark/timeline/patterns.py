@@ -6,6 +6,7 @@ is a regular expression in the syntax that Python, Java and Rust share, with a p
 
 import re
 from dataclasses import dataclass
+from datetime import datetime
 
 from coevo_spark.timeline.length import DAY, HOUR, SECOND
 
@@ -18,7 +19,15 @@ ELAPSED_UNITS = {
     "elapsed_d": DAY,
     "elapsed_w": 7 * DAY,
 }
-NUMBER_FORMATS = ("year", "excel", *EPOCH_UNITS, *ELAPSED_UNITS)
+# How statistics packages count on the wall clock: from which day, and in which unit.
+PACKAGE_UNITS = {
+    "stata_tc": (datetime(1960, 1, 1), 1000),
+    "stata_td": (datetime(1960, 1, 1), DAY),
+    "sas_datetime": (datetime(1960, 1, 1), SECOND),
+    "sas_date": (datetime(1960, 1, 1), DAY),
+    "spss": (datetime(1582, 10, 14), SECOND),
+}
+NUMBER_FORMATS = ("year", "excel", *PACKAGE_UNITS, *EPOCH_UNITS, *ELAPSED_UNITS)
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH_NAME = (
@@ -56,13 +65,20 @@ _NAMED = f"(<month>{_MONTH_NAME})[.]?"
 _SECONDS = "(<second>[0-9]{2})(?:[.,](<fraction>[0-9]{1,9}))?"
 _CLOCK = f"(<hour>[0-9]{{1,2}})[:.](<minute>[0-9]{{2}})(?:[:.]{_SECONDS})?"
 _OFFSET = f"(?:{_SPACE}?(<zone>{_ZONE})(?: [(]?[a-z ]+[)]?)?)?"
-_TIME = f"(?:(?:t|:|,?{_SPACE}+){_CLOCK}(?:{_SPACE}?(<half>[ap])[.]?m[.]?)?{_OFFSET})?"
+_TIME_OF_DAY = f"{_CLOCK}(?:{_SPACE}?(<half>[ap])[.]?m[.]?)?{_OFFSET}"
+_TIME = f"(?:(?:t|:|,?{_SPACE}+){_TIME_OF_DAY})?"
 _ON_WEEKDAY = f"(?:{_WEEKDAY},? +)?"
 
 YEAR_FIRST = _spelling("year-month-day", f"{_YEAR}[-/.]{_MONTH}[-/.]{_DAY}{_TIME}")
 DAY_FIRST = _spelling("day/month/year", f"{_DAY}[-/.] ?{_MONTH}[-/.] ?{_SHORT_YEAR}{_TIME}")
 MONTH_FIRST = _spelling("month/day/year", f"{_MONTH}[-/.] ?{_DAY}[-/.] ?{_SHORT_YEAR}{_TIME}")
-SHORT_YEAR_FIRST = _spelling("yy-month-day", f"(<year>[0-9]{{2}})-{_MONTH}-{_DAY}{_TIME}")
+SHORT_YEAR_FIRST = _spelling(
+    "yy-month-day", f"(<year>[0-9]{{2}})[-/.] ?{_MONTH}[-/.] ?{_DAY}{_TIME}"
+)
+# Spreadsheets and pandas put a day of no meaning before a time of day.
+TIME_OF_DAY = _spelling(
+    "time of day", f"(?:[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}[t ]|0 days )?{_TIME_OF_DAY}"
+)
 COMPACT = _spelling(
     "yyyyMMdd",
     f"{_YEAR}(<month>[0-9]{{2}})(<day>[0-9]{{2}})"
@@ -88,6 +104,18 @@ USUAL_SPELLINGS = (
     _spelling("month-name year", f"{_NAMED}[-/ ]{_YEAR}"),
     COMPACT,
 )
+
+
+def spelling_of_columns(count: int, named_month: bool) -> Spelling:
+    """For year, month, day, hour, minute and second, or the first few, with spaces between."""
+    month = _NAMED if named_month else _MONTH
+    hour, minute, second = (f"(<{part}>[0-9]{{1,2}})" for part in ("hour", "minute", "second"))
+    parts = [_SHORT_YEAR, month, _DAY, hour, minute, f"{second}(?:[.,](<fraction>[0-9]+))?"]
+    if count == 4:
+        parts[3] = f"{hour}(?::(<minute>[0-9]{{2}})(?::{_SECONDS})?)?"
+    names = ("year", "month", "day", "hour", "minute", "second")
+    return _spelling(", ".join(names[:count]), " ".join(parts[:count]))
+
 
 _LETTERS = {
     "y": "year",

@@ -148,7 +148,8 @@ OPEN_ENDS = [
 def test_marks_for_a_link_that_has_not_ended(case, spark, tmp_path):
     path = write(tmp_path, "src,dst,time,end\na,b,{0},{1}\na,c,{0},{2}\n".format(*case))
     window = {"start": "2004-01-01", "end": "2010-01-01", "period": "3y"}
-    result = run(tmp_path, spark, {"log": state(path, until="end", detect=False)}, **window)
+    log = state(path, until="end", until_inclusive=False, detect=False)
+    result = run(tmp_path, spark, {"log": log}, **window)
     assert result.network.where("period = 1").first().links == 1
 
 

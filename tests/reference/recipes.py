@@ -124,7 +124,9 @@ RECIPES = [
                 detect_at=date(2020, 5, 10),
                 **ACTIONS,
             ),
-            "mentor": source("state", time_format="d/M/yyyy", until="until", **SKIP),
+            "mentor": source(
+                "state", time_format="d/M/yyyy", until="until", until_inclusive=True, **SKIP
+            ),
         },
         {"teams": "parquet"},
     ),
@@ -227,7 +229,13 @@ RECIPES = [
         {
             "school": source("state", time=False),
             "papers": source("activity", "parquet", time_format="year", min_links=3),
-            "board": source("state", time_format="year", until="until", detect_at=date(2000, 1, 1)),
+            "board": source(
+                "state",
+                time_format="year",
+                until="until",
+                until_inclusive=False,
+                detect_at=date(2000, 1, 1),
+            ),
         },
     ),
     Recipe(

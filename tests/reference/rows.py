@@ -119,7 +119,11 @@ def read_link(row, options, zone):
 
     until = None
     if "until" in options and row[options["until"]] is not None:
-        until, _ = time_span(row[options["until"]], time_format, zone)
+        until, past_until = time_span(row[options["until"]], time_format, zone)
+        is_inclusive = options.get("until_inclusive")
+        if past_until <= span[0] if is_inclusive else until < span[0]:
+            raise BadRow
+        until = past_until if is_inclusive else until
 
     revokes = False
     if "action" in options:

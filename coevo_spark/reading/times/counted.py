@@ -1,5 +1,6 @@
 """Times that are numbers: epochs, years, spreadsheet days, or time since a study began."""
 
+import math
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -14,7 +15,7 @@ from coevo_spark.reading.times.form import TimeForm, reading
 from coevo_spark.study import Study
 from coevo_spark.timeline.clock import LATEST, Clock, as_micros
 from coevo_spark.timeline.length import DAY, SECOND, PeriodLength
-from coevo_spark.timeline.patterns import ELAPSED_UNITS, EPOCH_UNITS
+from coevo_spark.timeline.patterns import ELAPSED_UNITS, EPOCH_UNITS, PACKAGE_UNITS
 
 # Below this a number is no epoch by itself: as seconds it would be before March 1973.
 _SMALL = 1e8
@@ -22,6 +23,9 @@ _SMALL = 1e8
 _MAGNITUDES = dict(zip(EPOCH_UNITS, (1e8, 1e11, 1e14, 1e17), strict=True))
 _PLAUSIBLE = 41
 _EXCEL_EPOCH = as_micros(datetime(1899, 12, 30))
+# Of seconds that are truly counted, about a third look like a time of day, and fewer like a date.
+_NEARLY_ALL = 0.95
+NAME_THE_DATE = 'name the column of dates too, like time = ["date", "time"]'
 
 
 @dataclass(frozen=True)
@@ -39,23 +43,27 @@ class Numbers:
     small: int
     zeros: int
     plausible: dict[str, int]
+    like_clocks: int
+    """Values that could be hours, minutes and seconds, as 54826 for 05:48:26."""
+    like_dates: int
+    """Small values that could be dates without their separators, as 311206 or 12312006."""
 
     @classmethod
     def of(cls, source: Opened, key: str, as_integers: bool) -> "Numbers":
         kind = source.types[key]
         if kind in ("float", "double"):
-            value = F.when(~F.isnan(key), F.col(key).cast("double"))
-            is_given = value.isNotNull()
+            is_given = F.coalesce(~F.isnan(key) & (F.col(key) != -math.inf), F.lit(False))
+            value = F.when(is_given & (F.col(key) != math.inf), F.col(key).cast("double"))
         elif as_integers or kind == "long":
             value, is_given = F.expr(f"try_cast({key} AS LONG)"), F.col(key).isNotNull()
         else:
             # A spreadsheet's 1.25964E+09 has lost hours, so it is unreadable.
             is_rounded = F.col(key).cast("string").rlike("^ *[0-9](?:[.,][0-9]{1,5})?E[+]")
             value = F.when(~is_rounded, plain_number(source, key).cast("double"))
-            is_given = cell(source, key).isNotNull()
+            is_given = F.coalesce(cell(source, key) != "-inf", F.lit(False))
         size = F.abs(F.col("_number").cast("double"))
         numbered = replace(source, frame=source.frame.withColumn("_number", value))
-        given, total, least, most, fractions, small, zeros, *plausible = numbered.aggregate(
+        found = numbered.aggregate(
             count_if(is_given),
             F.count("_number"),
             F.min("_number"),
@@ -63,17 +71,23 @@ class Numbers:
             count_if(size % 1 != 0),
             count_if(size < _SMALL),
             count_if(size == 0),
+            *(F.count(F.when(size < _SMALL, F.when(like, 1))) for like in _lookalikes(size)),
             *(count_if(size.between(low, low * _PLAUSIBLE)) for low in _MAGNITUDES.values()),
         )
+        given, total, least, most, fractions, small, zeros, clocks, dates, *plausible = found
         units = dict(zip(_MAGNITUDES, plausible, strict=True))
         return cls(
             value, is_given, given - total, total, least or 0, most or 0, not fractions,
-            small, zeros, units,
+            small, zeros, units, clocks, dates,
         )  # fmt: skip
+
+    @property
+    def are_clocks(self) -> bool:
+        return self.like_clocks >= _NEARLY_ALL * self.total
 
     def are_dates(self, source: Opened, more_digits: int) -> bool:
         """Whether most are 20061231 followed by so many digits. The rest may be marks for none."""
-        first, last = (it * 10**more_digits for it in (19000101, 21000101))
+        first, last = (date * 10**more_digits for date in (19000101, 21000101))
         if not self.is_whole or self.most < first or self.least >= last:
             return False
         date = F.floor(F.col("_number") / 10**more_digits)
@@ -81,6 +95,24 @@ class Numbers:
         is_date = in_years & (date % 10000).between(101, 1231) & (date % 100).between(1, 31)
         numbered = replace(source, frame=source.frame.withColumn("_number", self.value))
         return bool(2 * numbered.aggregate(count_if(is_date))[0] > self.total - self.zeros)
+
+
+def _lookalikes(size: Column) -> tuple[Column, Column]:
+    """Whether a number looks like a time of day, and whether like a date."""
+
+    def pair(place: int) -> Column:
+        return F.floor(size / 10**place) % 100
+
+    def is_day_and_month(place: int) -> Column:
+        both = pair(place), pair(place + 2)
+        return F.least(*both).between(1, 12) & (F.greatest(*both) <= 31)
+
+    is_short_date = (size >= 10101) & (is_day_and_month(2) | is_day_and_month(0))
+    is_long_date = is_day_and_month(4) & pair(2).between(19, 20)
+    return (
+        (size <= 240000) & (pair(0) < 60) & (pair(2) < 60),
+        F.when(size < 1e6, is_short_date).otherwise(is_long_date),
+    )
 
 
 def settle_unit(
@@ -102,14 +134,29 @@ def settle_unit(
         return units[0]
     # Small numbers are seconds only if that gives a study, which days or hours would not.
     span = max(DAY, 2 * PeriodLength.parse(study.period).mean)
+    found = f"from {examples([least])} to {examples([most])}"
     if may_be_elapsed and numbers.small == numbers.total and (most - least) * SECOND >= span:
+        if numbers.are_clocks:
+            raise source.error(
+                key,
+                f"seems to hold times of day without a date ({found}). If so, {NAME_THE_DATE}. "
+                'For seconds since the study began, set time_format = "elapsed_s".',
+            )
+        if numbers.is_whole and numbers.like_dates >= _NEARLY_ALL * numbers.total:
+            raise source.error(
+                key,
+                f"seems to hold dates without separators ({found}). Set time_format to a pattern "
+                'like "ddMMyyyy" or "yyMMdd", or to "elapsed_s" for seconds since the study began.',
+            )
         return "elapsed_s"
     cause = "mixes epochs in several units" if len(units) > 1 else "has numbers of no clear unit"
     raise source.error(
         key,
-        f"{cause} (from {examples([least])} to {examples([most])}). Set time_format: one of "
-        f"{', '.join(EPOCH_UNITS)}; year; excel; or for time since the study began one of "
-        f"{', '.join(ELAPSED_UNITS)}.",
+        f"{cause} ({found}). Set time_format: one of {', '.join(EPOCH_UNITS)}; year; excel; "
+        f"{', '.join(PACKAGE_UNITS)}; or for time since the study began one of "
+        f"{', '.join(ELAPSED_UNITS)}."
+        + f" If they are times of day, {NAME_THE_DATE}."
+        * (may_be_elapsed and most <= 240000),
     )
 
 
@@ -123,6 +170,10 @@ def counted_form(unit: str, numbers: Numbers, study: Study) -> TimeForm:
         millis = F.when(value.between(61, 2_958_000), F.round(value * 86_400_000.0).cast("long"))
         micros = millis * 1000 + _EXCEL_EPOCH
         covers, is_wall = "1d" if numbers.is_whole else None, True
+    elif unit in PACKAGE_UNITS:
+        origin, step = PACKAGE_UNITS[unit]
+        micros = _scaled(value, step, numbers.is_whole) + as_micros(origin)
+        covers, is_wall = "1d" if step == DAY and numbers.is_whole else None, True
     elif unit in EPOCH_UNITS:
         micros = _scaled(value, EPOCH_UNITS[unit], numbers.is_whole)
         reach = max(-numbers.least, numbers.most) * EPOCH_UNITS[unit]

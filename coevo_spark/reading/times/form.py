@@ -9,6 +9,8 @@ from pyspark.sql import functions as F
 from coevo_spark.timeline.clock import Clock
 from coevo_spark.timeline.length import DAY
 
+TIME_TYPES = ("timestamp", "timestamp_ntz", "date")
+
 
 @dataclass(frozen=True)
 class TimeForm:
@@ -25,10 +27,20 @@ class TimeForm:
         instant = f"coalesce(_micros - _offset, {clock.instant_sql('_micros')})"
         return self.read(frame).withColumn(name, F.expr(instant))
 
+    def with_wall(self, frame: DataFrame, name: str, clock: Clock) -> DataFrame:
+        """Adds what the study's wall clock shows, in microseconds."""
+        frame = self.read(frame).withColumn("_instant", F.expr("_micros - _offset"))
+        return frame.withColumn(name, F.expr(f"coalesce({clock.wall_sql('_instant')}, _micros)"))
+
 
 def reading(micros: Column, is_wall: bool) -> Callable[[DataFrame], DataFrame]:
     offset = F.lit(None if is_wall else 0).cast("long")
     return lambda frame: frame.withColumns({"_micros": micros, "_offset": offset})
+
+
+def day_sql(micros: str) -> str:
+    """The date on which so many microseconds since 1970 fall."""
+    return f"date_from_unix_date(CAST(({micros} - pmod({micros}, {DAY}L)) div {DAY}L AS INT))"
 
 
 def typed_form(key: str, kind: str) -> TimeForm:

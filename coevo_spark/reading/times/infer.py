@@ -1,17 +1,38 @@
 """Settles a time column's form from all its values."""
 
 import re
+from collections import Counter
 
 from pyspark.sql import functions as F
 
 from coevo_spark.engine.frames import count_if
-from coevo_spark.reading.numbers import number_pattern
+from coevo_spark.errors import examples
+from coevo_spark.reading.numbers import cell, number_pattern
 from coevo_spark.reading.sources import Opened
-from coevo_spark.reading.times.counted import Numbers, counted_form, settle_unit
-from coevo_spark.reading.times.form import PLAIN_ISO, TimeForm, plain_iso_form, typed_form
-from coevo_spark.reading.times.written import count_shapes, settle_spelling, written_form
+from coevo_spark.reading.times.counted import NAME_THE_DATE, Numbers, counted_form, settle_unit
+from coevo_spark.reading.times.form import (
+    PLAIN_ISO,
+    TIME_TYPES,
+    TimeForm,
+    plain_iso_form,
+    typed_form,
+)
+from coevo_spark.reading.times.order import settle_order
+from coevo_spark.reading.times.written import (
+    count_fitting,
+    count_shapes,
+    usual_spelling,
+    written_form,
+)
 from coevo_spark.study import Study
-from coevo_spark.timeline.patterns import COMPACT, NUMBER_FORMATS, compile_pattern
+from coevo_spark.timeline.patterns import (
+    COMPACT,
+    DAY_FIRST,
+    NUMBER_FORMATS,
+    PACKAGE_UNITS,
+    TIME_OF_DAY,
+    compile_pattern,
+)
 
 _NUMBER = re.compile(f"{number_pattern('.')}|{number_pattern(',')}")
 
@@ -21,10 +42,11 @@ def infer_time_format(
 ) -> TimeForm:
     """`hint` names the form of the source's other time column, for values that leave it open."""
     kind = source.types[key]
-    if kind in ("timestamp", "timestamp_ntz", "date"):
+    if kind in TIME_TYPES:
         return typed_form(key, kind)
     if time_format and time_format not in NUMBER_FORMATS:
-        return written_form(source, key, compile_pattern(time_format), count_shapes(source, key))
+        spelling = compile_pattern(time_format)
+        return written_form(source, key, spelling, count_shapes(source, key), study)
 
     # One value tells which quick form to try. It is taken only if every value has it.
     first = _first_value(source, key) if kind == "string" else ""
@@ -39,19 +61,39 @@ def infer_time_format(
     )
     if numbers is None or numbers.strays:
         shapes = count_shapes(source, key)
-        numeric = sum(count for shape, count in shapes.items() if _NUMBER.match(shape))
-        if not time_format and 2 * numeric <= shapes.total():
-            return written_form(source, key, settle_spelling(source, key, shapes, hint), shapes)
+        if not time_format and not are_mostly_numbers(shapes):
+            return _usual_form(source, key, shapes, study, hint)
         numbers = Numbers.of(source, key, as_integers=False)
 
-    if not time_format and (hint in ("elapsed_s", "year") or not numbers.total):
+    if not time_format and (
+        hint in ("elapsed_s", "year", "excel", *PACKAGE_UNITS) or not numbers.total
+    ):
         time_format = hint if hint in NUMBER_FORMATS else "epoch_s"
     if time_format:
         return counted_form(time_format, numbers, study)
     if hint == COMPACT.name or any(numbers.are_dates(source, more) for more in (0, 4, 6)):
-        return written_form(source, key, COMPACT, count_shapes(source, key))
+        return written_form(source, key, COMPACT, count_shapes(source, key), study)
     unit = settle_unit(source, key, numbers, study, may_be_elapsed=not hint)
     return counted_form(unit, numbers, study)
+
+
+def are_mostly_numbers(shapes: Counter[str]) -> bool:
+    return (
+        2 * sum(count for shape, count in shapes.items() if _NUMBER.match(shape)) > shapes.total()
+    )
+
+
+def _usual_form(
+    source: Opened, key: str, shapes: Counter[str], study: Study, hint: str | None
+) -> TimeForm:
+    spelling = usual_spelling(shapes)
+    if count_fitting(TIME_OF_DAY, shapes) > count_fitting(spelling, shapes):
+        text = cell(source, key)
+        found = examples(source.examples(text, text.isNotNull()))
+        raise source.error(key, f"holds times of day without a date ({found}), so {NAME_THE_DATE}.")
+    if spelling is DAY_FIRST:
+        spelling = settle_order(source, key, study, hint)
+    return written_form(source, key, spelling, shapes, study)
 
 
 def _first_value(source: Opened, key: str) -> str:

@@ -1,27 +1,18 @@
 """Times that are written out, such as 31/12/2006 23:59 or Dec 31, 2006."""
 
-import re
 from collections import Counter
-from collections.abc import Callable
 from functools import partial
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from coevo_spark.engine.frames import count_if
-from coevo_spark.errors import examples
 from coevo_spark.reading.numbers import cell
 from coevo_spark.reading.sources import Opened
+from coevo_spark.reading.times.century import century_sql
 from coevo_spark.reading.times.form import TimeForm
+from coevo_spark.study import Study
 from coevo_spark.timeline.length import DAY, SECOND
-from coevo_spark.timeline.patterns import (
-    DAY_FIRST,
-    MONTH_FIRST,
-    MONTHS,
-    SHORT_YEAR_FIRST,
-    USUAL_SPELLINGS,
-    Spelling,
-)
+from coevo_spark.timeline.patterns import MONTHS, TIME_OF_DAY, USUAL_SPELLINGS, Spelling
 
 _MOST_SHAPES = 20_000
 
@@ -35,90 +26,63 @@ def count_shapes(source: Opened, key: str) -> Counter[str]:
     return Counter(dict(map(tuple, source.engine.collect(commonest))))
 
 
-def settle_spelling(source: Opened, key: str, shapes: Counter[str], hint: str | None) -> Spelling:
-    """The usual spelling that fits most values. `hint` names that of the source's other column."""
-    spelling = max(USUAL_SPELLINGS, key=lambda it: sum(shapes[s] for s in shapes if it.read(s)))
-    if spelling is not DAY_FIRST:
-        return spelling
-    rivals = [DAY_FIRST, MONTH_FIRST]
-    if all(SHORT_YEAR_FIRST.read(shape) for shape in shapes if DAY_FIRST.read(shape)):
-        rivals.append(SHORT_YEAR_FIRST)
-    return _order_of_day_and_month(source, key, rivals, hint)
+def usual_spelling(shapes: Counter[str]) -> Spelling:
+    """The one that fits most values. It is DAY_FIRST for any order of day and month."""
+    return max(USUAL_SPELLINGS, key=lambda spelling: count_fitting(spelling, shapes))
 
 
-def written_form(source: Opened, key: str, spelling: Spelling, shapes: Counter[str]) -> TimeForm:
+def count_fitting(spelling: Spelling, shapes: Counter[str]) -> int:
+    return sum(count for shape, count in shapes.items() if spelling.read(shape))
+
+
+def written_form(
+    source: Opened, key: str, spelling: Spelling, shapes: Counter[str], study: Study
+) -> TimeForm:
     values = [parts for parts in map(spelling.read, shapes) if parts]
     finest = (("hour", None), ("day", "1d"), ("month", "1mo"), ("year", "1y"))
-    covers = next((span for part, span in finest if any(it.get(part) for it in values)), None)
+    covers = next((span for part, span in finest if any(value.get(part) for value in values)), None)
     text = cell(source, key)
-    return TimeForm(spelling.name, _reader(text, spelling), text.isNotNull(), covers)
+    read = partial(_read, text=text, spelling=spelling, century=century_sql(source, key, study))
+    return TimeForm(spelling.name, read, F.coalesce(text != "-inf", F.lit(False)), covers)
 
 
-def _order_of_day_and_month(
-    source: Opened, key: str, rivals: list[Spelling], hint: str | None
-) -> Spelling:
-    """An order is taken only if the values rule out the others."""
-    text = cell(source, key)
-    date = F.regexp_extract(text, "^[0-9]+[-/.] ?[0-9]+[-/.] ?[0-9]+", 0)
-    dates = source.frame.select(date.alias("date")).distinct()
-    for at, rival in enumerate(rivals):
-        dates = _reader(F.col("date"), rival)(dates).withColumn(f"as{at}", F.col("_micros"))
-    readings = [F.col(f"as{at}") for at in range(len(rivals))]
-    readable = F.coalesce(*readings).isNotNull()
-    counts = dates.agg(
-        count_if(F.least(*readings) != F.greatest(*readings)),
-        *(F.min(F.when(readable & it.isNull(), F.col("date"))) for it in readings),
-    )
-    differing, *against = source.engine.collect(counts)[0]
-    possible = [rival for rival, value in zip(rivals, against, strict=True) if value is None]
-    hinted = [rival for rival in possible if rival.name == hint]
-    if len(possible) == 1 or hinted or (possible and not differing):
-        return (hinted or possible)[0]
-    sample = source.examples(text, date != "")
-    rest = re.sub("[^-/.]", "", sample[0])[:1]
-    year = "yyyy" if re.match("[0-9]+.[0-9]+.[0-9]{4}", sample[0]) else "yy"
-    clock = " H:mm" + ":ss" * (sample[0].count(":") > 1) if ":" in sample[0] else ""
-    clock = clock.replace("H", "h") + " a" if sample[0].endswith("m") else clock
-    patterns = (f'"{first}{rest}{second}{rest}{year}{clock}"' for first, second in ("dM", "Md"))
-    cause = (
-        f"does not show whether the day or the month comes first ({examples(sample)})"
-        if possible
-        else f"has the day first in some rows and the month first in others ({examples(against)})"
-    )
-    raise source.error(key, f"{cause}. Set time_format = {' or '.join(patterns)}.")
+def read_time_of_day(frame: DataFrame, text: Column) -> DataFrame:
+    """Adds `_micros` since midnight, and `_offset`."""
+    micros = F.when(F.col("_hour") != "", F.expr(_time_of_day_sql()))
+    frame = _with_parts(frame, text, TIME_OF_DAY)
+    return frame.withColumns({"_micros": micros, "_offset": F.expr(_offset_sql())})
 
 
-def _reader(text: Column, spelling: Spelling) -> Callable[[DataFrame], DataFrame]:
-    return partial(_read, text=text, spelling=spelling)
+def _read(frame: DataFrame, text: Column, spelling: Spelling, century: str) -> DataFrame:
+    micros = F.expr(f"{_midnight_sql(spelling, century)} + {_time_of_day_sql()}")
+    frame = _with_parts(frame, text, spelling)
+    return frame.withColumns({"_micros": micros, "_offset": F.expr(_offset_sql())})
 
 
-def _read(frame: DataFrame, text: Column, spelling: Spelling) -> DataFrame:
+def _with_parts(frame: DataFrame, text: Column, spelling: Spelling) -> DataFrame:
     # One pass of the expression lines the parts up; what does not match becomes bare bars.
-    groups = "|".join(f"${at + 1}" for at in range(len(spelling.parts)))
+    groups = "|".join(f"${index + 1}" for index in range(len(spelling.parts)))
     lined_up = F.regexp_replace(text, f"(?s)^(?:{spelling.regex}|.+)$", groups)
     split = {
-        f"_{part}": F.expr(f"split_part(_parts, '|', {at + 1})")
-        for at, part in enumerate(spelling.parts)
+        f"_{part}": F.expr(f"split_part(_parts, '|', {index + 1})")
+        for index, part in enumerate(spelling.parts)
     }
     absent = ("month", "day", "hour", "minute", "second", "fraction", "half", "zone")
-    frame = frame.withColumn("_parts", lined_up).withColumns(
+    return frame.withColumn("_parts", lined_up).withColumns(
         {f"_{part}": F.lit("") for part in absent} | split
     )
-    micros = F.expr(f"{_midnight_sql(spelling)} + {_time_of_day_sql()}")
-    return frame.withColumns({"_micros": micros, "_offset": F.expr(_offset_sql())})
 
 
 def _number(part: str, default: int = 0) -> str:
     return f"coalesce(try_cast({part} AS LONG), {default}L)"
 
 
-def _midnight_sql(spelling: Spelling) -> str:
-    # Two digits are a year from 1969 to 2068.
-    century = "CASE WHEN length(_year) > 2 THEN '' WHEN _year < '69' THEN '20' ELSE '19' END"
+def _midnight_sql(spelling: Spelling, century: str) -> str:
+    century = f"CASE WHEN length(_year) > 2 THEN '' ELSE {century} END"
     month = _number("_month", 1)
     if spelling.named_month:
         month = f"(instr('{' '.join(MONTHS)}', substr(_month, 1, 3)) + 3) div 4"
-    month, day = (f"lpad(CAST({it} AS STRING), 2, '0')" for it in (month, _number("_day", 1)))
+    month, day = (f"lpad(CAST({n} AS STRING), 2, '0')" for n in (month, _number("_day", 1)))
     date = f"try_cast(concat({century}, nullif(_year, ''), '-', {month}, '-', {day}) AS DATE)"
     return f"unix_date({date}) * {DAY}L"
 

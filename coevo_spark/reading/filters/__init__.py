@@ -1,0 +1,1 @@
+"""What the `where` filter needs to read its columns as times, numbers or text."""

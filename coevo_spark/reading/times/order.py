@@ -1,0 +1,146 @@
+"""Which of day, month and year comes first in dates like 05/01/24."""
+
+import re
+from collections import defaultdict
+from contextlib import suppress
+from datetime import date
+
+from pyspark.sql import functions as F
+
+from coevo_spark.errors import CoevoError, examples
+from coevo_spark.reading.numbers import cell
+from coevo_spark.reading.sources import FILE, Opened
+from coevo_spark.reading.times.century import last_short_year
+from coevo_spark.reading.times.neighbours import out_of_line
+from coevo_spark.study import Study
+from coevo_spark.timeline.patterns import (
+    DAY_FIRST,
+    MONTH_FIRST,
+    SHORT_YEAR_FIRST,
+    Spelling,
+)
+
+Days = dict[str, date]
+"""By their text: the dates that can be read in one order."""
+
+_DATE = (
+    "^[0-9]{1,2}[-/.] ?[0-9]{1,2}[-/.] ?[0-9]{2}(?:[0-9]{2})?|^[0-9]{2}[-/.][0-9]{1,2}[-/.][0-9]"
+)
+_LETTERS = {"day": "d", "month": "M", "year": "yy"}
+
+
+def settle_order(source: Opened, key: str, study: Study, hint: str | None) -> Spelling:
+    """An order is taken only if the values rule out the others, or the `hint` has it."""
+    file = F.col(FILE) if source.several_files else F.lit(0)
+    dates = source.frame.select(
+        F.regexp_extract(cell(source, key), _DATE, 0).alias("date"), file.alias("file")
+    )
+    by_date = dates.where("date != ''").groupBy("date").agg(F.collect_set("file"))
+    files: dict[str, list[int]] = dict(map(tuple, source.engine.collect(by_date)))
+    last_year = last_short_year(study)
+    readings = {
+        order: _days(list(files), order, last_year)
+        for order in (DAY_FIRST, MONTH_FIRST, SHORT_YEAR_FIRST)
+    }
+    hinted = _order_named(hint)
+    if hinted is not SHORT_YEAR_FIRST and not _may_be_year_first(readings):
+        del readings[SHORT_YEAR_FIRST]
+    readable = set().union(*readings.values())
+    possible = [order for order, days in readings.items() if len(days) == len(readable)]
+    if hinted in possible:
+        return hinted
+    if not possible:
+        found = examples(min(readable - days.keys()) for days in readings.values())
+        cause = f"has the day first in some rows and the month first in others ({found})"
+        raise _unsettled(source, key, cause, list(readings))
+    order, *others = possible
+    if any(readings[other] != readings[order] for other in others):
+        rivals = "the year, the day or the month" if SHORT_YEAR_FIRST in possible else None
+        cause = (
+            f"does not show whether {rivals or 'the day or the month'} comes first "
+            f"({examples(sorted(readable))})"
+        )
+        raise _unsettled(source, key, cause, possible)
+    if key.startswith("time") and order is not SHORT_YEAR_FIRST:
+        _refuse_odd_file(source, key, files, order, readings)
+    return order
+
+
+def _days(texts: list[str], order: Spelling, last_year: int) -> Days:
+    days = {}
+    for text in texts:
+        if parts := order.read(text):
+            year = int(parts["year"])
+            if len(parts["year"]) == 2:
+                year += 2000 if year <= last_year else 1900
+            with suppress(ValueError):
+                days[text] = date(year, int(parts["month"]), int(parts["day"]))
+    return days
+
+
+def _order_named(hint: str | None) -> Spelling | None:
+    """`hint` is a form's name or a pattern."""
+    starts = {DAY_FIRST: "dd?[-/.]M", MONTH_FIRST: "MM?[-/.]d", SHORT_YEAR_FIRST: "yy[-/.]M"}
+    named = (order for order in starts if re.match(f"{order.name}|{starts[order]}", hint or ""))
+    return next(named, None)
+
+
+def _may_be_year_first(readings: dict[Spelling, Days]) -> bool:
+    """Days that are taken for years scatter a log over decades, so the wrong order is the wider."""
+    days = readings[SHORT_YEAR_FIRST].values()
+    usual = max(readings[DAY_FIRST], readings[MONTH_FIRST], key=len).values()
+    if not days or len(usual) < 0.9 * len(days):
+        return len(days) > len(usual)
+    # Yearly and monthly data have the first or the last day of a month in front.
+    if {day.year for day in days} <= {2001, 1928, 1929, 1930, 1931}:
+        return False
+    return len(days) >= 0.9 * len(usual) and max(days) - min(days) <= 1.1 * (
+        max(usual) - min(usual)
+    )
+
+
+def _refuse_odd_file(
+    source: Opened,
+    key: str,
+    files: dict[str, list[int]],
+    order: Spelling,
+    readings: dict[Spelling, Days],
+) -> None:
+    other = MONTH_FIRST if order is DAY_FIRST else DAY_FIRST
+    texts = defaultdict(list)
+    for text in sorted(readings[order]):
+        for file in files[text]:
+            texts[file].append(text)
+    days = {
+        file: {readings[order][text].toordinal() for text in own} for file, own in texts.items()
+    }
+    swapped = {
+        file: {readings[other][text].toordinal() for text in own}
+        for file, own in texts.items()
+        if readings[other].keys() >= set(own)
+    }
+    if odd := out_of_line(days, swapped):
+        file = min(odd, key=source.files.__getitem__)
+        cause = (
+            f"has the {order.parts[0]} first, but {source.files[file]} fits between the other "
+            f"files only with the {other.parts[0]} first ({examples(texts[file])}). Save that "
+            "file's dates like the others'"
+        )
+        raise _unsettled(source, key, cause, [order], "If they are so already, set")
+
+
+def _unsettled(
+    source: Opened, key: str, cause: str, orders: list[Spelling], remedy: str = "Set"
+) -> CoevoError:
+    text = cell(source, key)
+    sample = source.examples(text, text.rlike(_DATE))[0]
+    mark = re.sub("[^-/.]", "", sample)[:1]
+    letters = _LETTERS | ({"year": "yyyy"} if re.match("[0-9]+.[0-9]+.[0-9]{4}", sample) else {})
+    clock = " H:mm" + ":ss" * (sample.count(":") > 1) if ":" in sample else ""
+    clock = clock.replace("H", "h") + " a" if sample.endswith("m") else clock
+    dates = (mark.join(letters[part] for part in order.parts[:3]) for order in orders)
+    patterns = " or ".join(f'"{pattern}{clock}"' for pattern in dates)
+    if key.startswith("where"):
+        call = f"to_timestamp({source.names[key]}, PATTERN)"
+        return source.error(key, f"{cause}. In where, write {call} with {patterns}.")
+    return source.error(key, f"{cause}. {remedy} time_format = {patterns}.")
