@@ -114,7 +114,7 @@ def holds_lists(name: str) -> CoevoError:
 
 def ids_of(columns: Sequence[Cells]) -> list[pa.Array]:
     """Each cell's id, or null if it has none. `columns` are all that name the same nodes."""
-    found = [_without_thousands(_tidied(column), column) for column in columns]
+    found = _without_thousands([_tidied(column) for column in columns], columns)
     kept = _meant_point_zeros(found, columns)
     return [
         pc.if_else(
@@ -208,12 +208,19 @@ def _tidied(column: Cells) -> pa.Array:
     return _beyond_ascii(ids, composed)
 
 
-def _without_thousands(ids: pa.Array, column: Cells) -> pa.Array:
-    """Marks between thousands go only if the whole column is written so."""
-    marks = f"[{_THOUSANDS}{'.' * column.semicolons}]"
-    fitting = ids.filter(_matches(ids, f"[1-9][0-9]{{0,2}}(?:{marks}[0-9]{{3}})*|0"))
-    is_whole_column = len(fitting) == len(ids) - ids.null_count
-    return pc.replace_substring_regex(ids, marks, "") if is_whole_column else ids
+def _without_thousands(found: list[pa.Array], columns: Sequence[Cells]) -> list[pa.Array]:
+    """A number loses its marks, in every column, if one whole column is written so."""
+    numbers = [pa.array([], pa.string())]
+    for ids, column in zip(found, columns, strict=True):
+        marks = f"[{_THOUSANDS}{'.' * column.semicolons}]"
+        fitting = ids.filter(_matches(ids, f"[1-9][0-9]{{0,2}}(?:{marks}[0-9]{{3}})*|0"))
+        if len(fitting) == len(ids) - ids.null_count:
+            numbers.append(fitting)
+    marked = pa.concat_arrays(numbers)
+    return [
+        pc.if_else(pc.is_in(ids, marked), pc.replace_substring_regex(ids, "[^0-9]", ""), ids)
+        for ids in found
+    ]
 
 
 def _meant_point_zeros(found: list[pa.Array], columns: Sequence[Cells]) -> pa.Array:

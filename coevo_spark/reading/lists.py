@@ -19,6 +19,7 @@ _SEPARATORS = (";", "|", "\n", "\t", ",", "/", "+", "&", " ")
 MAY_BE_LIST = r"[;|\n\t,/+& ]|^[\[{].*[\]}]$"
 # As Python, JSON and PostgreSQL write lists. [deleted] and {6B29FC40-CA47} are ids.
 _BRACKETED = r"""^[\[{](?:|[0-9]+|["'].*|.*[,;|].*|[0-9 ]+)[\]}]$"""
+_BREAK = "\x1f"
 _ADDRESS = r"^[^@ ,;|/]+@[^@ ,;|/]+[.][a-z]+$"
 
 
@@ -26,7 +27,7 @@ def split_receivers(frame: DataFrame, separator: str) -> DataFrame:
     """A row for each id that `dst` lists."""
     cell = F.col("dst")
     frame = frame.where(~F.coalesce(trimmed(cell).isin("[]", "{}"), F.lit(False)))
-    return frame.withColumn("dst", F.explode_outer(_items(cell, separator)))
+    return _with_items(frame, cell, separator, "dst")
 
 
 def refuse_lists(columns: list["IdColumn"], cells: DataFrame) -> None:
@@ -65,7 +66,7 @@ def _lists(columns: list["IdColumn"], number: int, texts: DataFrame, separator: 
     marked = texts.where((F.col("id_column") == number) & is_marked).join(
         senders.withColumn("is_id", F.lit(True)), "whole", "left"
     )
-    items = marked.withColumn("item", F.explode(_items(text, separator)))
+    items = _with_items(marked, text, separator, "item")
     known = texts.where(~is_marked).select(text.alias("item")).distinct()
     items = known.withColumn("is_known", F.lit(True)).join(items, "item", "right")
     is_known = F.col("is_known").isNotNull() | F.col("item").rlike(_ADDRESS)
@@ -90,11 +91,18 @@ def _is_list(text: Column, separator: str) -> Column:
     return text.contains(separator) | (text.rlike(_BRACKETED) & F.lit(separator == ","))
 
 
-def _items(cell: Column, separator: str) -> Column:
+def _with_items(frame: DataFrame, cell: Column, separator: str, name: str) -> DataFrame:
+    """A row for each of the cell's items, in the column `name`."""
     mark = "".join(char if char.isalnum() else rf"\x{{{ord(char):x}}}" for char in separator)
     gap = f"[{SPACES}]*(?:{mark}[{SPACES}]*)+"
     text = trimmed(cell)
-    inside = F.regexp_replace(text, r"""^[\[{] *["']?|["']? *[\]}]$""", "")
-    inside = F.regexp_replace(inside, f"""["']?{gap}["']?""", "\x1f")
-    text = F.when(text.rlike(_BRACKETED), inside).otherwise(F.regexp_replace(text, gap, "\x1f"))
-    return F.split(F.btrim(text, F.lit("\x1f")), "\x1f")
+    inside = F.when(text.rlike(_BRACKETED), F.regexp_replace(text, "^. *| *.$", "")).otherwise(text)
+    frame = frame.withColumn(name, inside)
+    text = F.col(name)
+    # A separator between quotes is part of an id. Apostrophes are quotes only around an item.
+    item = f"""((?:'[^']*')?(?:"[^"]*"|(?s:.))*?){gap}"""
+    parted = F.when(
+        text.rlike("^'|\""), F.regexp_replace(F.concat(text, F.lit(separator)), item, f"$1{_BREAK}")
+    ).otherwise(F.regexp_replace(text, gap, _BREAK))
+    frame = frame.withColumn(name, F.explode_outer(F.split(F.btrim(parted, F.lit(_BREAK)), _BREAK)))
+    return frame.withColumn(name, F.regexp_replace(text, """^"([^"]*)"$|^'([^']*)'$""", "$1$2"))

@@ -13,7 +13,7 @@ from coevo_spark.reading.formats.names import FILE, ID_KEYS, TEXT_KEYS
 from coevo_spark.reading.formats.summary_lines import AMOUNT, SUMMARY, WORD
 from coevo_spark.reading.sources import Opened
 
-MAY_BE_LABEL = f"(?i)(?:^|[ (*]){WORD}(?:$|[ :.=)*])"
+MAY_BE_LABEL = f"(?iu)(?:^|[ (*]){WORD}(?:$|[ :.=)*])"
 _REASON = "it is a summary line"
 _MOST_LABELS = 1000
 
@@ -63,8 +63,9 @@ def _marked(source: Opened, labels: list[str], ids_may_be_labels: bool) -> Opene
 
 
 def _number_among_words(source: Opened) -> Column | None:
-    """The summary lines that hold a number for an id, if other rows never do."""
-    looks = _looks_like_summary(source)
+    """The summary lines that hold a number for an id, if other rows never do. Their time may
+    be anything, such as the sum or the last of the others."""
+    looks = _is_label_and_numbers(source)
     ids = (_text(source, key) for key in ID_KEYS if key in source.names)
     has_number = reduce(or_, (text.rlike("^[0-9][0-9., ]*$") for text in ids))
     summaries, others, numbers = source.aggregate(
@@ -73,8 +74,12 @@ def _number_among_words(source: Opened) -> Column | None:
     return looks & has_number if summaries and others and not numbers else None
 
 
+def _is_label_and_numbers(source: Opened) -> Column:
+    return F.concat_ws(" ", *(_text(source, key) for key in _name_keys(source))).rlike(SUMMARY)
+
+
 def _looks_like_summary(source: Opened) -> Column:
-    looks = F.concat_ws(" ", *(_text(source, key) for key in _name_keys(source))).rlike(SUMMARY)
+    looks = _is_label_and_numbers(source)
     for key in _time_keys(source):
         looks &= F.coalesce(_text(source, key), F.lit("")).rlike(f"{AMOUNT}|^(?:na|null|nan|-)$")
     return looks

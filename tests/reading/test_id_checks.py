@@ -103,10 +103,11 @@ def test_7_and_007_in_one_column_are_two_nodes(spark, tmp_path):
     [
         (["17.0", "guest", "18"], ["17", "guest", "18"]),
         (["17", "17.0", "18", "18.0", "19", "19.0", "x"], ["17", "18", "19", "x"]),
+        (["guest", '"1,234"', "17"], ["guest", "1234", "17"]),
         (["17", "1.0", "1.5", "18"], ["17", "1.0", "1.5", "18"]),
     ],
 )
-def test_a_point_and_zero_is_dropped_unless_it_means_something(written, meant, spark, tmp_path):
+def test_a_number_is_one_id_however_it_is_written(written, meant, spark, tmp_path):
     logs = {"log": chain(tmp_path, written), "other": chain(tmp_path, ["17", "18"])}
     found = read_sources(tmp_path, spark, **logs)
     assert {node for pair in found.pairs() for node in pair} == set(meant)

@@ -39,6 +39,15 @@ def test_lists_in_text_need_their_separator(case, spark, tmp_path):
     assert read_sources(tmp_path, spark, log=log(tmp_path, pairs, split=separator)).pairs() == PAIRS
 
 
+@pytest.mark.each_engine
+def test_separators_in_quotes_are_part_of_an_id(spark, tmp_path):
+    cells = [""" "Roe, A", O'Neil, D'Arcy""", """['Roe, A', "O'Neil", "D'Arcy"]"""]
+    found = read_sources(
+        tmp_path, spark, log=log(tmp_path, [("a", cell) for cell in cells], split=",")
+    )
+    assert [dst for _, dst in found.pairs()] == sorted(["Roe, A", "O'Neil", "D'Arcy"] * 2)
+
+
 def test_lists_can_be_declared_ids(spark, tmp_path):
     pairs = [("1", "2,3"), *PAIRS[2:]]
     assert read_sources(tmp_path, spark, log=log(tmp_path, pairs, split=False)).pairs() == pairs

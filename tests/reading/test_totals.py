@@ -47,7 +47,7 @@ def test_in_a_workbook(first, spark, tmp_path):
 
 
 def test_a_summary_line_beside_a_node_of_its_name(spark, tmp_path):
-    text = "src,dst\nTotal,Shell\nShell Total,1\nTotal,1\n"
+    text = f"src,dst,time\nTotal,Shell,{day(0)}\nShell Total,1,\nTotal,1,{day(0)}\n"
     found = read_sources(
         tmp_path, spark, log=relation(write(tmp_path, text), text, bad_rows="skip")
     )
