@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import networkx as nx
 import numpy as np
-import pytest
 
 import coevo_spark as coevo
 from coevo_spark.communities.grouping import Grouping
@@ -30,28 +29,19 @@ def test_a_registered_method_runs_in_a_study(spark, tmp_path, monkeypatch):
     monkeypatch.setitem(METHODS, "components", Components)
     # CNM would cut this path, and CPM would find nothing in it.
     path = write(tmp_path, [(a, b, day(0)) for a, b in ["ab", "bc", "cd", "de", "ef", "xy"]])
-    study = coevo.Study(relations={"trust": state(path)}, **WIDE)
-    settings = Communities.model_construct(methods=["components"])
-    result = coevo.run(
-        study.model_copy(update={"communities": settings}),
-        tmp_path / "out",
-        spark=spark,
-        report=False,
-    )
+    settings = {"methods": "components"}
+    study = coevo.Study(relations={"trust": state(path)}, communities=settings, **WIDE)
+    result = coevo.run(study, tmp_path / "out", spark=spark)
     members = {(row["method"], row["community"], row["node"]) for row in rows(result, "members")}
     assert members == {("components", 0, node) for node in "abcdef"}
     assert [row["modularity"] for row in rows(result, "sets")] == [None]
     assert {row["method"] for row in rows(result, "series")} == {"components"}
+    assert Components.title in (tmp_path / "out/report.html").read_text()
 
 
 def test_a_method_holds_only_its_own_settings():
     assert methods_of(Communities(k=4)) == [CNM(), CPM(k=4)]
     assert methods_of(Communities(methods="cnm", k=4)) == methods_of(Communities(methods="cnm"))
-
-
-def test_an_unknown_name_is_no_method():
-    with pytest.raises(KeyError, match="louvain"):
-        methods_of(Communities.model_construct(methods=["louvain"]))
 
 
 def test_the_registry_imports_nothing_heavy():

@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 import coevo_spark as coevo
+from coevo_spark.communities import detect as detection
 from coevo_spark.communities import on_cluster, on_driver
-from coevo_spark.pipeline.run import Run
+from coevo_spark.pipeline.run import open_run
 from tests.logs import WIDE, state
 
 pytestmark = pytest.mark.spark_only
@@ -44,11 +45,12 @@ def hard_cases():
 
 def detect(folder, spark, edges, **settings):
     study = coevo.Study(relations={"a": state(time=False)}, communities=settings, **WIDE)
-    with Run.open(study, folder / str(len(list(folder.iterdir()))), spark, {"a": edges}) as run:
-        stage = run.detect()
-        members = stage.read_table_on_driver("members").to_pandas()
+    with open_run(study, folder / str(len(list(folder.iterdir()))), spark, {"a": edges}) as runner:
+        output = runner.output(detection.detect)
+        members = output.workspace.read_table_on_driver("members").to_pandas()
         members = members.sort_values(["method", "community", "node"], ignore_index=True)
-        return members, stage.read_table_on_driver("sets").to_pylist(), stage.facts["strategy"]["a"]
+        sets = output.workspace.read_table_on_driver("sets").to_pylist()
+        return members, sets, output.facts.strategies["a"]
 
 
 CASES = {
