@@ -101,6 +101,7 @@ ON_TEXT = {
     "clock < '10:00'": ["9"],
     "try_cast(note AS DATE) > '2024-01-01'": ["11"],
     "amount > '9'": ["11", "9"],
+    "CASE src WHEN '9' THEN amount > 1 ELSE false END": ["9"],
     "src < dst": ["11", "9"],
     "tweet = 1234567890123456789": ["10"],
     "CASE WHEN src = '9' THEN amount ELSE 0 END > 9": ["9"],

@@ -50,14 +50,17 @@ def use_of(node: Any, source: Opened, keys: dict[str, str]) -> str:
     context = place.parent.key if place.parent else "and"
     if context in ("and", "or", "not") or (context == "if" and place.arg_key == "this"):
         return "boolean" if not _is_case_value(place) else "text"
+    if context == "case" and place.arg_key == "this":
+        cases = (branch.this for branch in place.parent.args["ifs"])
+        return "number" if all(case.is_number for case in cases) else "text"
     outer = outermost(node).parent
     if outer and (outer.key in _ARITHMETIC or _is_strict_number_cast(outer)):
         return "number"
-    if any(other.key == "boolean" for other in (*others, *siblings(place))):
+    if any(other.key == "boolean" for other in (siblings(place) if context == "is" else others)):
         return "boolean"
     if context in ("is", "cast", "trycast") and not is_id(source, key):
         return "optional"
-    if context not in {*COMPARISONS, *CHOICES, "if", "case"}:
+    if context not in CHOICES and not (outer and outer.key in COMPARISONS):
         return "text"
     texts = [other.name for other in others if other.is_string]
     if not texts and any(other.is_number or other.key in _ARITHMETIC for other in others):
