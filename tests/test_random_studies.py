@@ -19,6 +19,7 @@ from tests.reference.window import period_length
 SEEDS = range(12)
 RELATION_KEYS = {
     *("kind", "src", "dst", "time", "directed", "min_links", "detect", "detect_at", "where"),
+    "until_inclusive",
     *("weight", "until", "action", "grant", "revoke", "time_format", "delimiter", "columns"),
     "bad_rows",
 }
@@ -71,7 +72,8 @@ def test_some_signal_lands_on_a_threshold(seed):
     complete = {row["period"] for row in tables["periods"] if row["complete"]}
     squares = set()
     for _, rows in grouped(tables["series"], "basis", "method", "community", "relation"):
-        quarters = [int(4 * row["signal"]) for row in rows if row["period"] in complete]
+        signals = [row["signal"] for row in rows if row["period"] in complete]
+        quarters = [int(4 * signal) for signal in signals if signal is not None]
         squares.update(map(abs, signed_z_squares(quarters)))
     assert squares & {threshold**2 for threshold in study_thresholds(case.settings)}
 
