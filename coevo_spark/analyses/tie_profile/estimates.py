@@ -1,14 +1,17 @@
 """The arithmetic of tie_profile: the cohorts' weights, and the estimates with their intervals."""
 
-import math
 from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
-from itertools import accumulate
-from statistics import NormalDist
+from itertools import accumulate, combinations_with_replacement, product
 from typing import Any
 
-_Z_95 = NormalDist().inv_cdf(0.975)
+from coevo_spark.analyses.tie_profile.intervals import Mean, compare
+
+SIDES = ("own", "control")
+Term = tuple[str, ...]
+"""The names of the totals to multiply."""
+Sums = Mapping[Term, float]
 
 
 @dataclass(frozen=True)
@@ -52,38 +55,50 @@ def weigh(spans: Iterable[Any], cohorts: range, allowed: Container[int]) -> dict
     return groups
 
 
-def terms(slots: int) -> list[str]:
-    """SQL for what `estimate` needs summed: the rates, and the squares and products from which
-    their variance follows."""
-    sums = ["own * own", "own * control", "control * control"]
+def terms(slots: int) -> list[Term]:
+    """The products of a pair's totals whose sums `estimate` needs: the two rates, and the squares
+    and products from which their variances follow."""
+    found: list[Term] = []
     for slot in range(slots):
-        products = (f"gap{slot} * {factor}" for factor in (f"gap{slot}", "own", "control"))
-        sums += [f"rate{slot}", f"gap{slot}", *products]
-    return sums
+        rates = [f"{side}_rate{slot}" for side in SIDES]
+        found += [(rate,) for rate in rates]
+        found += combinations_with_replacement(sorted([*SIDES, *rates]), 2)
+    return list(dict.fromkeys(found))
 
 
 def estimate(
-    pairs: list[float], people: list[float], cohorts: Cohorts, slot: int
+    by_pair: Sums, by_person: Sums, cohorts: Cohorts, slot: int, link: float = 1.0
 ) -> dict[str, Any]:
-    """`pairs` and `people` are the sums of `terms` at the two levels."""
-    rate, gap = pairs[3 + 5 * slot : 5 + 5 * slot]
+    """One offset's columns, from the sums of `terms`. `link` is a link's usual weight."""
+    rates = {side: by_pair[f"{side}_rate{slot}",] for side in SIDES}
+    found = {"pairs": cohorts.pairs, "rate": rates["own"]}
     if not cohorts.has_controls:
-        return {"pairs": cohorts.pairs, "rate": rate}
-    control_rate = max(0.0, rate - gap)
+        return found
+    found["control_rate"] = rates["control"]
+    found["ratio"] = rates["own"] / rates["control"] if rates["control"] else None
+    if cohorts.pairs == 1:
+        return found
 
-    def squares(sums: list[float]) -> float:
-        """Σ (gap - rate·own + control_rate·control)² over the units."""
-        own_own, own_control, control_control = sums[:3]
-        gap_gap, gap_own, gap_control = sums[5 + 5 * slot : 8 + 5 * slot]
-        return (
-            gap_gap
-            + rate**2 * own_own
-            + control_rate**2 * control_control
-            - 2 * (rate * gap_own - control_rate * gap_control + rate * control_rate * own_control)
+    def alone(first: str, second: str, sums: Sums = by_pair) -> float:
+        """The sum of the products of two sides' errors: each is links less rate times weight."""
+        errors = ({f"{side}_rate{slot}": 1.0, side: -rates[side]} for side in (first, second))
+        return sum(
+            factor * other_factor * sums[min(name, other), max(name, other)]
+            for (name, factor), (other, other_factor) in product(*map(dict.items, errors))
         )
 
-    # Each pair is in two people's sums, so its own square is there once too often.
-    variance = max(0.0, squares(pairs), squares(people) - squares(pairs))
-    margin = _Z_95 * math.sqrt(variance)
-    interval = {"low": gap - margin, "high": gap + margin} if cohorts.pairs > 1 else {}
-    return {"pairs": cohorts.pairs, "rate": rate, "control_rate": control_rate} | interval
+    def shared(first: str, second: str) -> float:
+        # Each pair is in two people's sums, so its own square is there once too often.
+        return alone(first, second, by_person) - alone(first, second)
+
+    own, control = (
+        Mean(
+            rates[side],
+            alone(side, side),
+            shared(side, side),
+            pairs=1 / by_pair[side, side],
+            people=4 / by_person[side, side],
+        )
+        for side in SIDES
+    )
+    return found | compare(own, control, shared(*SIDES), link)

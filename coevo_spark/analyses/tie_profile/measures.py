@@ -12,7 +12,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from coevo_spark.analyses.tie_profile.estimates import Cohorts, terms
-from coevo_spark.engine.frames import ends, histories, look_up, rows_sql, union, unordered
+from coevo_spark.engine.frames import ends, histories, look_up, quotient, rows_sql, union, unordered
 from coevo_spark.model.relations import RelationInfo
 from coevo_spark.model.spells import merged
 from coevo_spark.store.workspace import Rows
@@ -96,8 +96,8 @@ def pair_totals(reach: int) -> dict[str, str]:
     """What is summed for each pair: its weight on either side, and its part in each offset."""
     totals = {"own": "if(changed, mass, 0D)", "control": "if(changed, 0D, mass)"}
     for slot in range(2 * reach + 1):
-        totals[f"rate{slot}"] = f"if(changed, part{slot}, 0D)"
-        totals[f"gap{slot}"] = f"if(changed, part{slot}, -part{slot})"
+        totals[f"own_rate{slot}"] = f"if(changed, part{slot}, 0D)"
+        totals[f"control_rate{slot}"] = f"if(changed, 0D, part{slot})"
     return totals
 
 
@@ -142,5 +142,13 @@ def variance_sums(pairs: DataFrame, reach: int) -> DataFrame:
         unit.selectExpr("starts", f"{unit is people} AS of_people", *names)
         for unit in (pairs, people)
     )
-    sums = (F.expr(f"sum({term}) AS sum{index}") for index, term in enumerate(terms(2 * reach + 1)))
+    products = enumerate(map(" * ".join, terms(2 * reach + 1)))
+    sums = (F.expr(f"sum({product}) AS sum{index}") for index, product in products)
     return units.groupBy("starts", "of_people").agg(*sums)
+
+
+def usual_weight(activity: DataFrame) -> DataFrame:
+    """The weight of a row, averaged by weight."""
+    return activity.selectExpr("CAST(links AS DOUBLE) AS links").selectExpr(
+        quotient("sum(links * links)", "sum(links)")
+    )

@@ -3,7 +3,8 @@
 from collections import defaultdict
 
 from coevo_spark.analyses.tie_profile import measures
-from coevo_spark.analyses.tie_profile.estimates import estimate, weigh
+from coevo_spark.analyses.tie_profile.estimates import estimate, terms, weigh
+from coevo_spark.analyses.tie_profile.placing import last_unplaced_offset
 from coevo_spark.engine.threads import map_in_parallel
 from coevo_spark.model.links import LINKS, Links
 from coevo_spark.pipeline.stage import stage
@@ -13,7 +14,8 @@ from coevo_spark.store.workspace import Rows, Workspace
 TIE_PROFILE = Table(
     "tie_profile",
     "state string, activity string, change string, offset int",
-    f"pairs long, {doubles('rate', 'control_rate', 'low', 'high')}",
+    f"pairs long, {doubles('rate', 'control_rate', 'low', 'high')}, "
+    f"{doubles('ratio', 'ratio_low', 'ratio_high')}, order_unknown boolean",
     is_summary=True,
 )
 
@@ -70,11 +72,19 @@ def _profiles(
             f"src int, dst int, starts boolean, {doubles(*measures.pair_totals(reach))}",
         )
         found = workspace.engine.collect(measures.variance_sums(pairs, reach))
-        sums = {row[:2]: list(row[2:]) for row in found}
+        sums = {row[:2]: dict(zip(terms(len(slots)), row[2:], strict=True)) for row in found}
+        link = 1.0
+        if timeline.relations[activity].has_weights:
+            [[weight]] = workspace.engine.collect(measures.usual_weight(links.by_period(activity)))
+            link = weight or link
+        unplaced = last_unplaced_offset(workspace.engine, links, state, activity)
         return [
             {"state": info.name, "activity": timeline.names[activity], "offset": slot - reach}
-            | {"change": "start" if starts else "end"}
-            | estimate(sums[starts, False], sums[starts, True], group, slot)
+            | {
+                "change": "start" if starts else "end",
+                "order_unknown": abs(slot - reach) <= unplaced,
+            }
+            | estimate(sums[starts, False], sums[starts, True], group, slot, link)
             for starts, group in groups.items()
             for slot in slots
         ]
