@@ -1,11 +1,12 @@
 """The table `network_overlap`: the share of all activity that runs along a state, beside chance.
 
-Chance matches a period's senders with its receivers at random, and nobody with themselves. It is
-a sum over the live ties, so nothing is sampled.
+Chance matches a period's senders with its receivers at random. It is a sum over the live ties, so
+nothing is sampled. Nobody who ever has a tie is matched with themselves. The others may be, which
+counts as no tie: that spares a count of every node's links in every period.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from pyspark.sql import DataFrame
@@ -29,7 +30,7 @@ NETWORK_OVERLAP = Table(
 )
 _PAIR = ["src", "dst"]
 _LIVE = "period >= since AND period < until"
-_TIED_NODES = "key int, period int, as_sender double, as_receiver double"
+_NODES = "key int, period int, sent double, received double"
 
 
 @stage("network_overlap", "comparing activity with ties", inputs=[LINKS], tables=[NETWORK_OVERLAP])
@@ -43,68 +44,54 @@ def network_overlap(workspace: Workspace, links: Links) -> None:
         either_way = merged(pairs, info, len(timeline.periods))
         return workspace.write_scratch(f"ties{state}", either_way, SPELLS)
 
-    def rows_of(activity: int) -> Rows:
+    def rows_of(case: tuple[int, int]) -> Rows:
+        activity, state = case
         parts = workspace.engine.slices(links.by_period(activity), "period")
-        slices = (_Slice(workspace, links, activity, *numbered) for numbered in enumerate(parts))
-        return [row for part in slices for row in part.rows(ties)]
+        return [
+            row
+            for number, part in enumerate(parts)
+            for row in _rows(workspace, links, activity, state, ties[state], part, number)
+        ]
 
-    found: list[Rows] = []
-    if timeline.states and timeline.activities:
-        ties = dict(zip(timeline.states, map_in_parallel(write_ties, timeline.states), strict=True))
-        found = map_in_parallel(rows_of, timeline.activities)
+    states = timeline.states if timeline.activities else []
+    ties = dict(zip(states, map_in_parallel(write_ties, states), strict=True))
+    found = map_in_parallel(rows_of, list(product(timeline.activities, states)))
     rows = [row for some in found for row in some]
     workspace.write_table("network_overlap", rows, timeline.amount)
 
 
-@dataclass(frozen=True)
-class _Slice:
-    """An activity's links in some of the periods."""
-
-    workspace: Workspace
-    links: Links
-    activity: int
-    number: int
-    part: DataFrame
-
-    def rows(self, ties: dict[int, DataFrame]) -> Iterator[dict[str, Any]]:
-        timeline = self.links.timeline
-        periods, amount = len(timeline.periods), timeline.exact_amount
-        schema = f"node_period long, sent {amount}, received {amount}"
-        sums = self._write("nodes", by_node(self.part, periods), schema)
-        nodes = senders_and_receivers(sums, timeline.relations[self.activity], periods)
-        by_period = self.workspace.engine.collect(totals(nodes))
-        for state, spells in ties.items():
-            names = {"activity": timeline.names[self.activity], "state": timeline.names[state]}
-            observed = timeline.observed[self.activity] & timeline.observed[state]
-            reason = timeline.why_apart(self.activity, state)
-            along, tied = self._along(state, spells), self._tied_matches(state, spells, nodes)
-            for period, count, matches in by_period:
-                same_way, either_way = along.get(period, (0, 0))
-                shares = {
-                    "directed": float(same_way / count),
-                    "undirected": float(either_way / count),
-                    "expected": min(1.0, tied.get(period, 0.0) / matches),
-                }
-                if observed.flags[period]:
-                    stored = count if timeline.amount == "long" else float(count)
-                    answer = {"reason": reason} if reason else shares
-                    yield names | {"period": period, "links": stored} | answer
-
-    def _along(self, state: int, ties: DataFrame) -> dict[int, list[Any]]:
-        relations = self.links.timeline.relations
-        has_direction = relations[self.activity].directed and relations[state].directed
-        one_way = self.links.spells(state) if has_direction else None
-        found = links_along(self.part, ties, one_way, relations[state].can_end)
-        return {period: sums for period, *sums in self.workspace.engine.collect(found)}
-
-    def _tied_matches(self, state: int, ties: DataFrame, nodes: DataFrame) -> dict[int, float]:
-        timeline = self.links.timeline
-        nodes = self._write(f"tied{state}", with_ties(nodes, ties), _TIED_NODES)
-        found = tied_matches(nodes, ties, timeline.relations[state].can_end, len(timeline.periods))
-        return {row.period: row.matches for row in self.workspace.engine.collect(found)}
-
-    def _write(self, name: str, frame: DataFrame, schema: str) -> DataFrame:
-        return self.workspace.write_scratch(f"{name}-{self.activity}-{self.number}", frame, schema)
+def _rows(
+    workspace: Workspace,
+    links: Links,
+    activity: int,
+    state: int,
+    ties: DataFrame,
+    part: DataFrame,
+    number: int,
+) -> Iterator[dict[str, Any]]:
+    """For the periods of `part`, a slice of the activity's links."""
+    timeline, collect = links.timeline, workspace.engine.collect
+    own, other = timeline.relations[activity], timeline.relations[state]
+    periods, reason = len(timeline.periods), timeline.why_apart(activity, state)
+    nodes = workspace.write_scratch(
+        f"nodes{activity}-{state}-{number}", by_node(part, ties, own, periods), _NODES
+    )
+    one_way = links.spells(state) if own.directed and other.directed else None
+    along = {row.period: row for row in collect(links_along(part, ties, one_way, other.can_end))}
+    tied = dict(map(tuple, collect(tied_matches(nodes, ties, other.can_end, periods))))
+    selves = dict(map(tuple, collect(self_matches(nodes))))
+    observed = timeline.observed[activity] & timeline.observed[state]
+    for period, count in collect(part.groupBy("period").agg(F.sum("links"))):
+        if not observed.flags[period]:
+            continue
+        row = {"activity": own.name, "state": other.name, "period": period, "reason": reason}
+        row["links"] = count if timeline.amount == "long" else float(count)
+        if not reason:
+            for way in ("directed", "undirected"):
+                row[way] = float(along[period][way] / count) if period in along else 0.0
+            matches = float(count) ** 2 - selves.get(period, 0.0)
+            row["expected"] = min(1.0, tied.get(period, 0.0) / matches)
+        yield row
 
 
 def links_along(
@@ -125,7 +112,7 @@ def links_along(
         same_way = "way = rises"
     sums = (
         F.expr(f"sum(if({counts}, links, 0)) AS {name}")
-        for counts, name in ((same_way, "same_way"), ("way IS NULL", "either_way"))
+        for counts, name in ((same_way, "directed"), ("way IS NULL", "undirected"))
     )
     return look_up(pairs, spells, _PAIR).where(_LIVE).groupBy("period").agg(*sums)
 
@@ -135,43 +122,33 @@ def _node_period(node: str, periods: int) -> str:
     return f"CAST({node} AS LONG) * {periods} + period AS node_period"
 
 
-def by_node(links: DataFrame, periods: int) -> DataFrame:
-    """node_period, sent, received."""
+def by_node(links: DataFrame, ties: DataFrame, activity: RelationInfo, periods: int) -> DataFrame:
+    """key, period, sent, received: for the nodes that ever have a tie. Most have none."""
+    tied = ends(ties).distinct()
+    shares = ("1D", "0D") if activity.directed else ("0.5D", "0.5D")
     both_ends = union(
-        links.selectExpr(_node_period(end, periods), f"links AS {own}", f"0 AS {other}")
-        for end, own, other in (("src", "sent", "received"), ("dst", "received", "sent"))
+        look_up(links.selectExpr(f"{end} AS key", "period", "links"), tied, "key").selectExpr(
+            _node_period("key", periods),
+            f"CAST(links AS DOUBLE) * {sent} AS sent",
+            f"CAST(links AS DOUBLE) * {received} AS received",
+        )
+        for end, (sent, received) in (("src", shares), ("dst", shares[::-1]))
     )
     sums = (F.sum(name).alias(name) for name in ("sent", "received"))
-    return in_many_groups(both_ends, "node_period").agg(*sums)
-
-
-def senders_and_receivers(sums: DataFrame, activity: RelationInfo, periods: int) -> DataFrame:
-    """Adds key, period, and how often the node is drawn as_sender and as_receiver."""
-    sender, receiver = ("sent", "received") if activity.directed else ("sent + received",) * 2
-    return sums.selectExpr(
-        "*",
-        f"CAST(node_period div {periods} AS INT) AS key",
-        f"CAST(node_period % {periods} AS INT) AS period",
-        f"CAST({sender} AS DOUBLE) AS as_sender",
-        f"CAST({receiver} AS DOUBLE) AS as_receiver",
+    return (
+        in_many_groups(both_ends, "node_period")
+        .agg(*sums)
+        .selectExpr("*", f"node_period div {periods} AS key", f"node_period % {periods} AS period")
     )
 
 
-def totals(nodes: DataFrame) -> DataFrame:
-    """period, links, matches: the ways to match a sender with another node as the receiver."""
-    matches = "sum(as_sender) * sum(as_receiver) - sum(as_sender * as_receiver) AS matches"
-    return nodes.groupBy("period").agg(F.sum("sent").alias("links"), F.expr(matches))
-
-
-def with_ties(nodes: DataFrame, ties: DataFrame) -> DataFrame:
-    """The rows from a node's first tie to its last. Most nodes have none."""
-    by_key = ends(ties, "since", "until").groupBy("key")
-    spans = by_key.agg(F.min("since").alias("since"), F.max("until").alias("until"))
-    return look_up(nodes, spans, "key").where(_LIVE)
+def self_matches(nodes: DataFrame) -> DataFrame:
+    """period, and the ways to match a node as a sender with itself as a receiver."""
+    return nodes.groupBy("period").agg(F.expr("sum(sent * received) AS matches"))
 
 
 def tied_matches(nodes: DataFrame, ties: DataFrame, can_end: bool, periods: int) -> DataFrame:
-    """period, matches: those of `totals` whose two nodes are tied.
+    """period, and the ways to match a sender with a receiver that it is tied to.
 
     Only periods in which both ends are active add to this. So a spell is looked for in the active
     periods of its quieter end, which spares a hub, or in its own periods if those are far fewer.
@@ -192,9 +169,9 @@ def tied_matches(nodes: DataFrame, ties: DataFrame, can_end: bool, periods: int)
         brief = spells.where("is_brief").selectExpr("key", "other", during)
         first_ends.append(look_up(nodes, brief, ["key", "period"]))
     wanted = union(
-        found.selectExpr(_node_period("other", periods), "as_sender sends", "as_receiver gets")
+        found.selectExpr(_node_period("other", periods), "sent AS sends", "received AS gets")
         for found in first_ends
     )
     other_ends = nodes.selectExpr(_node_period("key", periods), "*")
-    matches = F.expr("sum(sends * as_receiver + gets * as_sender) AS matches")
+    matches = F.expr("sum(sends * received + gets * sent) AS matches")
     return look_up(wanted, other_ends, "node_period").groupBy("period").agg(matches)

@@ -1,5 +1,5 @@
 import random
-from statistics import mean
+from itertools import combinations
 
 import pytest
 
@@ -14,31 +14,26 @@ def overlap(folder, spark, trust, trades, days, directed=True, **keys):
 
 
 @pytest.mark.parametrize(
-    ("directed", "shares"), [(True, (1 / 4, 3 / 4, 5 / 12)), (False, (3 / 4, 3 / 4, 9 / 22))]
+    ("directed", "shares"), [(True, (1 / 4, 3 / 4, 5 / 12)), (False, (3 / 4, 3 / 4, 9 / 23))]
 )
 def test_an_example_worked_by_hand(directed, shares, spark, tmp_path):
     """a, b and c send 2, 1 and 1 links, and a, b and d receive 1, 2 and 1. Of these 16 matches, 4
-    are of a node with itself. Without direction, a, b, c and d have 3, 3, 1 and 1 ends."""
+    are of a node with itself. Without direction, a, b, c and d have 3, 3, 1 and 1 ends:
+    64 matches, less the 18 of a and b with themselves."""
     trades = [(*pair, day(0)) for pair in ("ab", "ab", "ba", "cd")]
     trust = state(write(tmp_path, [("b", "a", day(0))]))
     [row] = rows(overlap(tmp_path, spark, trust, trades, 1, directed), "network_overlap")
     assert (row["directed"], row["undirected"], row["expected"]) == pytest.approx(shares)
 
 
-def test_noise_around_a_hub_follows_the_ties_as_often_as_chance(spark, tmp_path):
-    draw, people = random.Random(0), range(30)
-    weights = [15] + [1] * 29
-    trades = [
-        (*draw.choices(people, weights, k=2), day(draw.random() * 4, 0)) for _ in range(20_000)
-    ]
-    grants = [(0, other, day(other % 4)) for other in range(1, 20)]
-    found = rows(
-        overlap(tmp_path, spark, state(write(tmp_path, grants)), trades, 4), "network_overlap"
-    )
-    assert found[0]["expected"] < found[-1]["expected"] / 3
-    assert mean(row["undirected"] for row in found) == pytest.approx(
-        mean(row["expected"] for row in found), abs=0.012
-    )
+def test_noise_follows_the_ties_as_often_as_chance(spark, tmp_path):
+    """Among ten people, a tenth of all matches would be of a person with themselves."""
+    draw = random.Random(0)
+    trades = [(*draw.sample(range(10), 2), day(row % 4)) for row in range(40_000)]
+    trust = state(write(tmp_path, [(a, b, day(b % 4)) for a, b in combinations(range(10), 2)]))
+    found = rows(overlap(tmp_path, spark, trust, trades, 4), "network_overlap")
+    shares, expected = ([row[name] for row in found] for name in ("undirected", "expected"))
+    assert shares == pytest.approx(expected, abs=0.015) and shares[-1] > 3 * shares[0]
 
 
 @pytest.mark.each_engine

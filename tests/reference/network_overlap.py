@@ -7,6 +7,7 @@ from tests.reference.measures import quotient
 
 
 def network_overlap_rows(activity, state, links):
+    ever_tied = {node for live in links[state.name].values() for pair in live for node in pair}
     for period, pairs in links[activity.name].items():
         if not pairs:
             continue
@@ -20,7 +21,7 @@ def network_overlap_rows(activity, state, links):
             "links": pairs.total(),
             "directed": share(pairs, same_way),
             "undirected": share(pairs, either_way),
-            "expected": share(matches(pairs, activity.directed), either_way),
+            "expected": share(matches(pairs, activity.directed, ever_tied), either_way),
         }
 
 
@@ -28,7 +29,7 @@ def share(pairs, live):
     return quotient(sum(count for pair, count in pairs.items() if pair in live), pairs.total())
 
 
-def matches(pairs, directed):
+def matches(pairs, directed, ever_tied):
     senders, receivers = Counter(), Counter()
     for (src, dst), count in pairs.items():
         senders[src] += count
@@ -36,5 +37,9 @@ def matches(pairs, directed):
     if not directed:
         senders = receivers = senders + receivers
     return Counter(
-        {(a, b): senders[a] * receivers[b] for a, b in product(senders, receivers) if a != b}
+        {
+            (a, b): senders[a] * receivers[b]
+            for a, b in product(senders, receivers)
+            if a != b or a not in ever_tied
+        }
     )
