@@ -67,7 +67,8 @@ def test_pairs_near_the_edges_do_not_bend_a_flat_profile(spark, tmp_path):
 
 def test_ties_that_all_start_together_have_a_profile_but_no_controls(spark, tmp_path):
     grants = [(f"a{period}", f"b{period}", 8, 99) for period in range(5)]
-    found = profile(tmp_path, spark, grants, [(a, b, 9) for a, b, *_ in grants])
+    others = [("a0", "a1", period) for period in range(PERIODS)]
+    found = profile(tmp_path, spark, grants, others + [(a, b, 9) for a, b, *_ in grants])
     assert [row["rate"] for row in found] == pytest.approx([0, 0, 0, 0, 0, 1, 0, 0, 0])
     assert {row["control_rate"] for row in found} == {None}
 

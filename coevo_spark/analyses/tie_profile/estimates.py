@@ -71,7 +71,7 @@ def estimate(
 ) -> dict[str, Any]:
     """One offset's columns, from the sums of `terms`. `link` is a link's usual weight."""
     rates = {side: by_pair[f"{side}_rate{slot}",] for side in SIDES}
-    found = {"pairs": cohorts.pairs, "rate": rates["own"]}
+    found: dict[str, Any] = {"pairs": cohorts.pairs, "rate": rates["own"]}
     if not cohorts.has_controls:
         return found
     found["control_rate"] = rates["control"]
