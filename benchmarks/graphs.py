@@ -23,7 +23,7 @@ def simulated(relation: str, scale: float = 1) -> np.ndarray:
     src, dst = log.to_numpy(np.int64).T
     pairs, links = np.unique(np.minimum(src, dst) << 32 | np.maximum(src, dst), return_counts=True)
     pairs = pairs[links >= _MIN_LINKS[relation]]
-    return _simple(np.random.default_rng(1), pairs >> 32, pairs & 0xFFFFFFFF)
+    return simple(np.random.default_rng(1), pairs >> 32, pairs & 0xFFFFFFFF)
 
 
 def clustered(links: int) -> np.ndarray:
@@ -38,7 +38,7 @@ def clustered(links: int) -> np.ndarray:
     dst = np.select(
         [kind < 0.6, kind < 0.9], [_guild_mates(random, nodes, src), second_mates], hubs
     )
-    return _simple(random, src, dst)
+    return simple(random, src, dst)
 
 
 def preferential_attachment(links: int, per_node: int = 4) -> np.ndarray:
@@ -51,7 +51,7 @@ def preferential_attachment(links: int, per_node: int = 4) -> np.ndarray:
     dst[0] = 0
     while (unknown := np.flatnonzero(dst < 0)).size:
         dst[unknown] = dst[copied[unknown]]
-    return _simple(random, src, dst)
+    return simple(random, src, dst)
 
 
 def clique(members: int) -> np.ndarray:
@@ -87,7 +87,7 @@ def _guild_mates(random: np.random.Generator, nodes: int, of: np.ndarray) -> np.
     return random.integers(bounds[guild], bounds[guild + 1])
 
 
-def _simple(random: np.random.Generator, src: np.ndarray, dst: np.ndarray) -> np.ndarray:
+def simple(random: np.random.Generator, src: np.ndarray, dst: np.ndarray) -> np.ndarray:
     """Without repeats or self-links, and with rows and node numbers shuffled."""
     pairs = np.sort((np.minimum(src, dst) << 32 | np.maximum(src, dst))[src != dst])
     pairs = random.permutation(pairs[np.diff(pairs, prepend=-1) > 0])

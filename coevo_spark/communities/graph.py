@@ -27,7 +27,7 @@ class Graph:
         """Drops repeats and self-links, and with them any node that has no other link."""
         if len(src) != len(dst) or src.null_count or dst.null_count:
             raise ValueError("src and dst must have the same length and no nulls")
-        ids, ends = _encode([src, dst])
+        ids, ends = encode_ids([src, dst])
         a, b = ends[: len(src)], ends[len(src) :]
         a, b = a[a != b], b[a != b]
         number = np.zeros(len(ids), np.int32)
@@ -72,7 +72,7 @@ def degrees(low: np.ndarray, high: np.ndarray, node_count: int) -> np.ndarray:
     return np.bincount(low, minlength=node_count) + np.bincount(high, minlength=node_count)
 
 
-def _encode(columns: list[pa.Array | pa.ChunkedArray]) -> tuple[pa.Array, np.ndarray]:
+def encode_ids(columns: list[pa.Array | pa.ChunkedArray]) -> tuple[pa.Array, np.ndarray]:
     """The distinct ids, and for the columns end to end each value's position among them."""
     chunks = [
         chunk.cast(pa.large_string())

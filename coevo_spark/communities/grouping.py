@@ -45,6 +45,12 @@ class Grouping:
             sizes=sizes.astype(np.int64),
         )
 
+    def at_least(self, size: int) -> "Grouping":
+        """Without the smaller communities, and so without a modularity."""
+        sizes = self.sizes[self.sizes >= size]
+        kept = slice(sizes.sum())
+        return Grouping(self.community[kept], self.node[kept], sizes)
+
 
 def _sorted_rows(rows: np.ndarray) -> np.ndarray:
     # As big-endian bytes, a row compares as its list of numbers does.

@@ -41,7 +41,5 @@ def graph_of(edges: pa.Table) -> Graph:
 
 
 def members(graph: Graph, found: Grouping, least_size: int) -> pa.Table:
-    kept = int(found.sizes[found.sizes >= least_size].sum())  # they are in order of falling size
-    return pa.table(
-        {"community": found.community[:kept], "node": graph.ids.take(found.node[:kept])}
-    )
+    kept = found.at_least(least_size)
+    return pa.table({"community": kept.community, "node": graph.ids.take(kept.node)})

@@ -2,7 +2,7 @@
 
 A kernel takes integers, arrays and named tuples of those, and is annotated with the types in
 `arrays`. It may call other plain functions from its own folder and from this one. Its caller
-allocates every array, which spares the compiled code all counting of references.
+allocates every array, and no function returns one, which spares all counting of references.
 """
 
 import threading

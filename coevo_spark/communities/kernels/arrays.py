@@ -6,6 +6,7 @@ import numpy as np
 
 Int32s = Annotated[Any, "int32"]
 Int64s = Annotated[Any, "int64"]
+Float64s = Annotated[Any, "float64"]
 
 NONE = -1  # in place of an index
 

@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, ClassVar, Self
 
+import numpy as np
+
 from coevo_spark.communities.graph import Graph
 from coevo_spark.communities.grouping import Grouping
 
@@ -50,6 +52,17 @@ class Method(ABC):
     def why_empty(self, least_size: int) -> str:
         """Why a graph that has edges gave no community of this size."""
         return f"no community has {least_size} members, the lowest of size_groups"
+
+    def count_fragile(self, graph: Graph, grouping: Grouping) -> tuple[int, str]:
+        """How many communities cannot survive the loss of one pair, and what to call them.
+
+        The default suits connected communities that do not overlap.
+        """
+        community = np.full(graph.node_count, -1)
+        community[grouping.node] = grouping.community
+        low, high = community[graph.low], community[graph.high]
+        edges = np.bincount(low[(low == high) & (low >= 0)], minlength=len(grouping.sizes))
+        return int((edges < grouping.sizes).sum()), "trees"
 
     def detect_on_cluster(self, graph: "ClusterGraph") -> "tuple[DataFrame, int]":
         """The members as (label, node), and the numerator of the modularity.

@@ -61,6 +61,11 @@ class CPM(Method):
             return f"the detection graph has no clique of k = {self.k} nodes"
         return super().why_empty(least_size)
 
+    def count_fragile(self, graph: Graph, grouping: Grouping) -> tuple[int, str]:
+        if self.k == 2:
+            return super().count_fragile(graph, grouping)
+        return int((grouping.sizes == self.k).sum()), f"single cliques of k = {self.k} nodes"
+
     def detect_on_cluster(self, graph: "ClusterGraph") -> "tuple[DataFrame, int]":
         from coevo_spark.communities.methods.cpm import on_cluster  # it imports pyspark
 

@@ -1,0 +1,1 @@
+"""Cohesion: whether communities hold pairs that were hidden from their detection."""
