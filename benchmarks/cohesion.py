@@ -30,7 +30,7 @@ from coevo_spark.engine import embedded
 
 TRAVIAN = Path(__file__).resolve().parents[2] / "shared/data/travian"
 METHODS, LEAST_SIZE = (CNM(), CPM(3)), 3
-WORLDS_BY_PAIRS = {100: 200, 1_000: 200, 10_000: 100, 100_000: 20, 1_000_000: 2}
+WORLDS_BY_PAIRS = {100: 100, 1_000: 200, 10_000: 60, 100_000: 10, 1_000_000: 1}
 Shape = Callable[[np.random.Generator, int], np.ndarray]
 
 
@@ -117,7 +117,7 @@ def verdicts(name: str, shape: Shape, pairs: int, worlds: int) -> str:
 def calibration(shapes: dict[str, Shape]) -> str:
     sizes = WORLDS_BY_PAIRS.items()
     rows = [[name, *(verdicts(name, shapes[name], *size) for size in sizes)] for name in shapes]
-    header = [f"{pairs:,} pairs, {worlds} worlds" for pairs, worlds in sizes]
+    header = [f"{pairs:,} pairs, of {worlds}" for pairs, worlds in sizes]
     return markdown(["CNM, CPM", *header], rows)
 
 

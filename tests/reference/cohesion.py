@@ -35,7 +35,8 @@ def hidden_tenths(pairs, seed, enough):
 
 
 def numbers(trials):
-    """Each trial is some pairs, and the communities that they judge."""
+    """Each trial is some pairs, and the communities that they judge. `low` has no rewiring."""
+    trials = list(trials)
     inside, expected, effects = [], [], []
     for pairs, communities in trials:
 
@@ -53,11 +54,11 @@ def numbers(trials):
             effects.append(inside[-1] - chance[2 * index] - chance[2 * index + 1] + fmean(chance))
     if not inside:
         return {"pairs": 0, "inside": None, "expected": None, "low": None, "high": None}
-    count, z = len(inside), NormalDist().inv_cdf(0.975)
-    centre = (sum(inside) + z * z / 2) / (count + z * z) - fmean(expected)
+    count, z = len(inside) / (1 + (len(trials) - 1) / 9), NormalDist().inv_cdf(0.975)
+    centre = (count * fmean(inside) + z * z / 2) / (count + z * z) - fmean(expected)
     reach = z * sqrt(count * pvariance(effects) + z * z / 4) / (count + z * z)
     return {
-        "pairs": count,
+        "pairs": len(inside),
         "inside": fmean(inside),
         "expected": fmean(expected),
         "low": max(-1, centre - reach),

@@ -1,7 +1,7 @@
 """The cohesion of one community set, in every relation."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ import pyarrow as pa
 from coevo_spark.analyses.cohesion.estimate import estimate
 from coevo_spark.analyses.cohesion.jaccard import best_jaccard, match_communities
 from coevo_spark.analyses.cohesion.pairs import Relations
+from coevo_spark.analyses.cohesion.rewiring import rewired, swap_ends
 from coevo_spark.analyses.cohesion.sharing import Judged, judge, walk_prefixes
 from coevo_spark.communities.grouping import Grouping
 from coevo_spark.communities.kernels import compiled
@@ -49,6 +50,7 @@ def cohesion_of_detected(
     found, node_count = relations.grouping_of(members), len(relations.ids)
     to_hide = {name: pairs.tenths_to_hide() for name, pairs in relations.pairs.items()}
     judged: dict[str, list[Judged]] = defaultdict(list)
+    rewired_inside: dict[str, list[float]] = defaultdict(list)
     matches = []
     for tenth in sorted(set().union(*to_hide.values())):
         try:
@@ -58,9 +60,11 @@ def cohesion_of_detected(
         for name, pairs in relations.pairs.items():
             if tenth in to_hide[name]:
                 judged[name].append(judge(pairs.where(pairs.tenth == tenth), again, node_count))
+                drawn = judge(rewired(pairs, tenth), again, node_count)
+                rewired_inside[name].append(float(drawn.inside.mean()))
         if tenth in to_hide[basis]:
             matches.append(best_jaccard(found, again, node_count))
-    rows = {name: _row(name, judged[name]) for name in relations.pairs}
+    rows = {name: _row(name, judged[name], rewired_inside[name]) for name in relations.pairs}
     rows[basis]["reason"] = _fragility(relations, basis, method, found)
     stability = np.mean(matches, axis=0)
     return Cohesion([*rows.values()], stability, float(np.average(stability, weights=found.sizes)))
@@ -89,6 +93,7 @@ def unmeasured(relation_names: Iterable[str], reason: str) -> Cohesion:
 def load_kernels() -> None:
     """Gets the compiled code ready ahead of its first use."""
     compiled(walk_prefixes)
+    compiled(swap_ends)
     compiled(match_communities)
 
 
@@ -101,8 +106,14 @@ def _detect_without(
     return Grouping(found.community, nodes[found.node], found.sizes)
 
 
-def _row(relation: str, judged: list[Judged]) -> dict[str, Any]:
-    numbers = estimate(judged) if judged else {"pairs": 0, "reason": "the detection graph is empty"}
+def _row(
+    relation: str, judged: Sequence[Judged], rewired_inside: Sequence[float] = ()
+) -> dict[str, Any]:
+    numbers = (
+        estimate(judged, rewired_inside)
+        if judged
+        else {"pairs": 0, "reason": "the detection graph is empty"}
+    )
     return {"relation": relation, **_NULLS, **numbers}
 
 

@@ -16,7 +16,7 @@ ENOUGH_PAIRS = 1_000
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
-    """One relation's, sorted."""
+    """By pair: its lower node, its higher node, and the tenth that it is hidden with."""
 
     low: np.ndarray
     high: np.ndarray

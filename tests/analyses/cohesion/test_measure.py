@@ -1,6 +1,7 @@
 import random
 from itertools import combinations, permutations
 from statistics import fmean
+from unittest import mock
 
 import networkx as nx
 import numpy as np
@@ -9,7 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from coevo_spark.analyses.cohesion import measure
 from coevo_spark.analyses.cohesion import pairs as pairs_module
+from coevo_spark.analyses.cohesion.estimate import estimate
 from coevo_spark.analyses.cohesion.jaccard import best_jaccard
 from coevo_spark.analyses.cohesion.measure import (
     LEAST_EXCESS,
@@ -60,7 +63,9 @@ def assert_rows(cohesion, expected):
 
 
 def assert_equals_reference(graphs, k, least_size, seed, enough=1000):
-    cohesion = detected(graphs, CPM(k) if k else CNM(), least_size, seed)
+    # The reference draws nothing at random, so the rewired pairs' share is left out here.
+    with mock.patch.object(measure, "estimate", lambda judged, _: estimate(judged)):
+        cohesion = detected(graphs, CPM(k) if k else CNM(), least_size, seed)
     sizes = [len(members) for members in reference.detect(graphs["own"], k, least_size)]
     if not sizes:
         assert {(row["low"], row["reason"]) for row in cohesion.rows} == {
@@ -140,6 +145,14 @@ def test_planted_groups_beat_chance_and_random_pairs_do_not(method):
     assert real.rows[0]["low"] > 0.7 and real.rows[0]["reason"] is None
     assert unreal.rows[0]["low"] < LEAST_EXCESS
     assert real.mean_stability > 0.85 > unreal.mean_stability
+
+
+def test_random_links_to_a_few_hubs_do_not_beat_chance():
+    weights = np.arange(1, 100_001) ** -1.25
+    ends = np.random.default_rng(0).choice(100_000, (500_000, 2), p=weights / weights.sum())
+    [row] = detected({"own": distinct(np.unique(ends, axis=0))}, CNM()).rows
+    plain_low = 2 * (row["inside"] - row["expected"]) - row["high"]
+    assert row["low"] < LEAST_EXCESS < plain_low
 
 
 def test_a_copy_of_a_random_relation_is_not_inside_by_construction():

@@ -18,6 +18,13 @@ import numpy as np
 from coevo_spark.communities.kernels import compiled
 from coevo_spark.communities.kernels.arrays import NONE, Int32s, Int64s, int32s, int64s
 from coevo_spark.communities.kernels.bits import high_half, low_half, pack, pack_sorted
+from coevo_spark.communities.kernels.hash_index import (
+    HashIndex,
+    forget,
+    look_up,
+    new_hash_index,
+    remember,
+)
 from coevo_spark.communities.kernels.union_find import flatten
 from coevo_spark.communities.methods.cnm.gain_queue import (
     GainQueue,
@@ -26,13 +33,6 @@ from coevo_spark.communities.methods.cnm.gain_queue import (
     enqueue,
     new_gain_queue,
     promote,
-)
-from coevo_spark.communities.methods.cnm.hash_index import (
-    HashIndex,
-    forget,
-    look_up,
-    new_hash_index,
-    remember,
 )
 from coevo_spark.communities.methods.cnm.pairing_heaps import (
     PairingHeaps,
