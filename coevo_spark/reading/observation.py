@@ -56,6 +56,8 @@ def _unrecorded_edges(
 ) -> list[Span]:
     """The stretches before an activity's first link and after its last, if they are telling."""
     first, last = spread.slots[0].first, spread.slots[-1].last
+    if first == last and spread.kept < _TELLING:  # a few links at one instant show no rate
+        return []
     past = max(calendar.past(name, last), last + int((spread.resolution_seconds or 0) * SECOND))
     recorded = past - first - time_in(gaps, (first, past))
     rate = spread.kept / max(recorded, calendar.length.mean)

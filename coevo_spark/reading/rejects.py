@@ -7,10 +7,16 @@ from coevo_spark.errors import CoevoError, examples
 from coevo_spark.reading.formats.names import LINE
 from coevo_spark.reading.rows import Parsed
 from coevo_spark.reading.times.columns import shown_cells, shown_names
-from coevo_spark.store.schemas import TABLES, columns
+from coevo_spark.store.schemas import Table, columns
 from coevo_spark.store.workspace import Workspace
 
-_CELLS = list(columns(TABLES["rejected"].values))
+REJECTED = Table(
+    "rejected",
+    "relation string, reason string",
+    "src string, dst string, time string, until string, action string, weight string, "
+    "group string, node string, line string",
+)
+_CELLS = list(columns(REJECTED.values))
 
 
 def rejected_rows(
@@ -20,7 +26,7 @@ def rejected_rows(
     cells = (F.when(is_bad, shown_cells(parsed.source, key)).alias(key) for key in _CELLS)
     # A filter on the judged rows would be pushed down, and repeat all parsing in each of its terms.
     marked = workspace.write_scratch(
-        file, judged.select("reason", *cells), f"reason string, {TABLES['rejected'].values}"
+        file, judged.select("reason", *cells), f"reason string, {REJECTED.values}"
     )
     return marked.where(is_bad).withColumn("relation", F.lit(name))
 

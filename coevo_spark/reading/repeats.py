@@ -11,14 +11,11 @@ from coevo_spark.engine.hints import in_many_groups
 from coevo_spark.errors import CoevoError, examples
 from coevo_spark.reading.formats.names import FILE
 from coevo_spark.reading.nodes import all_nodes
-from coevo_spark.reading.rows import LINK, keyed_rows
+from coevo_spark.reading.rows import LINK, REPEATED, keyed_rows
 from coevo_spark.reading.sources import Opened
 from coevo_spark.store.schemas import columns
 from coevo_spark.store.workspace import Workspace
 from coevo_spark.study import Relation
-
-REPEATED = 4
-"""The status of a row that `repeats = "drop"` leaves out."""
 
 _FEWEST_ROWS = 10
 _NEARLY_ALL = 0.9

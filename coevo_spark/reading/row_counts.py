@@ -9,7 +9,7 @@ from pyspark.sql import functions as F
 from coevo_spark.engine.engine import Engine
 from coevo_spark.engine.frames import digest
 from coevo_spark.errors import CoevoError
-from coevo_spark.reading.rows import BAD, FILTERED, LINK, NO_TIME, SELF_LINK
+from coevo_spark.reading.rows import BAD, FILTERED, LINK, NO_TIME, REPEATED, SELF_LINK
 from coevo_spark.reading.times.form import TimeForm
 from coevo_spark.reading.times.future import refuse_future
 from coevo_spark.reading.window import Dates
@@ -35,6 +35,7 @@ class Tally:
             "filtered": count(FILTERED, 0),
             "bad": count(BAD, 0),
             "self_links": count(SELF_LINK, 0),
+            **({"repeated": count(REPEATED, 0)} if count(REPEATED) else {}),
             "outside_window": count(LINK, 0) - kept,
             "kept": kept,
         }

@@ -17,7 +17,7 @@ from coevo_spark.reading.where import mark_passing
 from coevo_spark.study import Relation, Study
 from coevo_spark.timeline.clock import Clock
 
-LINK, FILTERED, BAD, SELF_LINK = range(4)
+LINK, FILTERED, BAD, SELF_LINK, REPEATED = range(5)
 # Exact, so that sums of weights do not depend on the order of rows.
 WEIGHT_TYPE = "decimal(33,18)"
 # The time of a state link that has none.

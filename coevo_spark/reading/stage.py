@@ -12,10 +12,11 @@ from coevo_spark.model.timeline import Timeline
 from coevo_spark.pipeline.stage import FRAMES, Input, stage
 from coevo_spark.reading import observation
 from coevo_spark.reading.logs import Logs, SharedSource, file_name, read_logs
+from coevo_spark.reading.rejects import REJECTED
 from coevo_spark.reading.rows import LINK, NO_TIME
 from coevo_spark.reading.spread import Spread, kept_rows, spread
 from coevo_spark.reading.window import Calendar
-from coevo_spark.store.schemas import TABLES, Table
+from coevo_spark.store.schemas import Table
 from coevo_spark.store.workspace import Rows, Workspace
 from coevo_spark.study import Study
 from coevo_spark.timeline.periods import Periods, PeriodSet, Span
@@ -73,7 +74,7 @@ def _input_settings(study: Study) -> Study:
     "reading the logs",
     inputs=[FRAMES],
     settings=_input_settings,
-    tables=[PERIODS, TABLES["rejected"]],
+    tables=[PERIODS, REJECTED],
 )
 def read(workspace: Workspace, study: Study, frames: Mapping[str, Any]) -> ReadFacts:
     logs = read_logs(workspace, study, frames)

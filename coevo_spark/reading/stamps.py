@@ -7,6 +7,7 @@ from coevo_spark.engine.engine import Engine
 from coevo_spark.errors import CoevoError, examples
 from coevo_spark.reading import files
 from coevo_spark.reading.decoding import naming_source
+from coevo_spark.reading.where import can_change
 from coevo_spark.study import Study
 
 
@@ -29,8 +30,10 @@ def require_sources(study: Study, frames: Mapping[str, Any]) -> None:
 
 
 def input_stamps(engine: Engine, study: Study, frames: Mapping[str, Any]) -> list[Any] | None:
-    """Names, sizes and times of all input files; None if a source has none to show a change."""
+    """Names, sizes and times of all input files; None if the rows could change without them."""
     if frames or not all(source.path for source in study.sources.values()):
+        return None
+    if any(source.where and can_change(source.where) for source in study.sources.values()):
         return None
     stamps = []
     for name, source in study.sources.items():

@@ -46,13 +46,3 @@ def arrow_schema(schema: str) -> pa.Schema:
 
 def doubles(*names: str) -> str:
     return ", ".join(f"{name} double" for name in names)
-
-
-TABLES = {
-    "rejected": Table(
-        "rejected",
-        "relation string, reason string",
-        "src string, dst string, time string, until string, action string, weight string, "
-        "group string, node string, line string",
-    )
-}
