@@ -17,13 +17,13 @@ import pyarrow as pa
 from benchmarks import graphs
 from benchmarks.processes import markdown
 from coevo_spark.analyses.cohesion.measure import (
-    LEAST_EXCESS,
     Cohesion,
     cohesion_of_detected,
     load_kernels,
 )
 from coevo_spark.analyses.cohesion.pairs import Relations
 from coevo_spark.analyses.cohesion.tenths import tenth_of_pair
+from coevo_spark.analyses.cohesion.verdict import LEAST_EXCESS
 from coevo_spark.communities import on_driver
 from coevo_spark.communities.methods import CNM, CPM, Method
 from coevo_spark.engine import embedded

@@ -7,7 +7,7 @@ from typing import Any
 from coevo_spark.analyses.events.events import why_no_events
 from coevo_spark.analyses.lead_lag.design import design_of
 from coevo_spark.analyses.lead_lag.limits import obstacle, shortest_lag
-from coevo_spark.communities.detection_graphs import DetectionGraph, build_graphs
+from coevo_spark.communities.detection_graphs import GRAPHS, DetectionGraph
 from coevo_spark.communities.methods import methods_of
 from coevo_spark.model.timeline import Timeline
 from coevo_spark.pipeline.runner import Runner
@@ -18,7 +18,7 @@ from coevo_spark.study import Study
 
 
 def describe(runner: Runner) -> str:
-    graphs, logs = runner.output(build_graphs).facts, runner.output(read)
+    graphs, logs = runner.value(GRAPHS).bases, runner.output(read)
     timeline, info = logs.facts.timeline, logs.facts.describe()
     sizes = [
         [timeline.names[graph.relation], f"{graph.size.nodes:,}", f"{graph.size.edges:,}"]

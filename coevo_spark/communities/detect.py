@@ -1,11 +1,13 @@
 """The stage `detect`: finds every community set, on the driver or on the cluster."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from coevo_spark.analyses.cohesion import measure
+from coevo_spark.analyses.cohesion.table import COHESION, HiddenPairs
 from coevo_spark.communities import on_driver
 from coevo_spark.communities.detection_graphs import GRAPHS, DetectionGraph, Graphs
 from coevo_spark.communities.methods import Method, methods_of
@@ -30,12 +32,13 @@ from coevo_spark.study import Study
 class DetectionSettings:
     methods: list[Method]
     size_groups: list[int]
+    seed: int
     strategy: str = field(compare=False)
 
     @classmethod
     def of(cls, study: Study) -> "DetectionSettings":
         section = study.communities
-        return cls(methods_of(section), section.size_groups, section.strategy)
+        return cls(methods_of(section), section.size_groups, study.seed, section.strategy)
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,7 @@ def _prepare(engine: Engine, settings: DetectionSettings) -> None:
     def load_kernels() -> None:
         for method in settings.methods:
             method.load_kernels()
+        measure.load_kernels()
 
     in_background(load_kernels)
 
@@ -66,7 +70,7 @@ def _require_strategy(engine: Engine, settings: DetectionSettings) -> None:
     "finding communities",
     inputs=[ROWS, GRAPHS],
     settings=DetectionSettings.of,
-    tables=TABLES,
+    tables=[*TABLES, COHESION],
     prepare=_prepare,
 )
 def detect(
@@ -75,22 +79,44 @@ def detect(
     _require_strategy(workspace.engine, settings)
     bases = [
         _Basis(workspace, settings, graphs, graph, rows.facts.relations[graph.relation])
-        for graph in graphs.all
+        for graph in graphs.bases
     ]
     strategies = {basis.name: basis.strategies() for basis in bases}
     needs = [basis.size.bytes_needed(method) for basis in bases for method in basis.methods]
     at_once = cores() if sum(needs) <= on_driver.driver_budget() else 1
     least = settings.size_groups[0]
-    detected, given = in_parallel(
+    detected, given, hidden = in_parallel(
         lambda: map_in_parallel(
             lambda basis: basis.find(strategies[basis.name], at_once), bases, at_once
         ),
         lambda: map_in_parallel(
             lambda name: _given(workspace, rows, name, least), rows.facts.groups
         ),
+        lambda: HiddenPairs.load(workspace, graphs, rows.facts.names, settings.seed),
     )
-    found = [one for of_basis in detected for one in of_basis] + given
-    return DetectionFacts(write_tables(workspace, found, settings.size_groups), strategies)
+    sets = [found for of_basis in detected for found in of_basis] + given
+    methods = {method.name: method for method in settings.methods}
+    sizes = {basis.name: basis.size for basis in bases}
+
+    def judge(found: Found) -> measure.Cohesion:
+        method = methods.get(found.method)
+        if method and not sizes[found.basis].fits_driver(method):
+            return hidden.refuse(found.basis)
+        members = workspace.read_scratch_on_driver(found.file, ["community", "node"])
+        return hidden.judge(found.basis, method, members, least)
+
+    judged = map_in_parallel(judge, sets, at_once)
+    cohesion = [
+        row | {"basis": found.basis, "method": found.method}
+        for found, verdict in zip(sets, judged, strict=True)
+        for row in verdict.rows
+    ]
+    workspace.write_table("cohesion", cohesion)
+    sets = [
+        replace(found, stability=verdict.stability, mean_stability=verdict.mean_stability)
+        for found, verdict in zip(sets, judged, strict=True)
+    ]
+    return DetectionFacts(write_tables(workspace, sets, settings.size_groups), strategies)
 
 
 class FoundCommunities:
@@ -171,15 +197,17 @@ class _Basis:
         return map_in_parallel(find, methods, at_once)
 
     def _found(self, method: Method, members: Any, numerator: int) -> Found:
-        written = self.workspace.write_scratch(
-            f"{self.index}-{method.name}", members, on_driver.FOUND
-        )
-        modularity = (
-            numerator / (4 * self.edges**2) if method.has_modularity and self.edges else None
-        )
-        unlabelled = written.withColumn("label", F.lit(None).cast("string"))
+        file = f"{self.index}-{method.name}"
+        written = self.workspace.write_scratch(file, members, on_driver.FOUND)
+        has_modularity = method.has_modularity and self.edges
         return Found(
-            self.name, method.name, unlabelled, self._if_empty(method), self.size.nodes, modularity
+            self.name,
+            method.name,
+            written.withColumn("label", F.lit(None).cast("string")),
+            file,
+            self._if_empty(method),
+            graph_nodes=self.size.nodes,
+            modularity=numerator / (4 * self.edges**2) if has_modularity else None,
         )
 
     def _if_empty(self, method: Method) -> str:
@@ -192,9 +220,7 @@ class _Basis:
 
 
 def _given(workspace: Workspace, rows: KeptRows, name: str, least: int) -> Found:
-    members = workspace.write_scratch(
-        f"given{rows.facts.groups.index(name)}",
-        numbered(rows.given_members(name), least),
-        f"{on_driver.FOUND}, label string",
-    )
-    return Found(name, "given", members, f"no group has {least} members, the lowest of size_groups")
+    file, schema = f"given{rows.facts.groups.index(name)}", f"{on_driver.FOUND}, label string"
+    members = workspace.write_scratch(file, numbered(rows.given_members(name), least), schema)
+    if_empty = f"no group has {least} members, the lowest of size_groups"
+    return Found(name, "given", members, file, if_empty)

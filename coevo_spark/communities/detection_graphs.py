@@ -36,6 +36,8 @@ class GraphSettings:
 @dataclass(frozen=True)
 class DetectionGraph:
     relation: int
+    is_basis: bool
+    """Whether communities are sought in it. Otherwise it only judges those of others."""
     min_links: int
     size: Size
 
@@ -94,16 +96,19 @@ def build_graphs(
             ends(workspace.write_scratch(f"edges{index}", parts, EDGES)).groupBy("key").count()
         )
         nodes, degree_sum = workspace.engine.collect(degrees.agg(F.count("*"), F.sum("count")))[0]
-        return DetectionGraph(index, keys.min_links, Size(nodes, (degree_sum or 0) // 2))
+        return DetectionGraph(
+            index, keys.detect, keys.min_links, Size(nodes, (degree_sum or 0) // 2)
+        )
 
-    return map_in_parallel(build, (index for index, keys in enumerate(settings) if keys.detect))
+    return map_in_parallel(build, range(len(settings)))
 
 
 class Graphs:
-    """The detection graphs of the relations with detect = true."""
+    """Each relation's detection graph."""
 
     def __init__(self, workspace: Workspace, graphs: list[DetectionGraph]) -> None:
         self._workspace, self.all = workspace, graphs
+        self.bases = [graph for graph in graphs if graph.is_basis]
 
     def edges(self, graph: DetectionGraph) -> DataFrame:
         return self._workspace.read_scratch(f"edges{graph.relation}")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
+from itertools import chain
 from operator import and_
 
 from coevo_spark.model.relations import Relations
@@ -37,6 +38,16 @@ class Timeline(Relations):
     @cached_property
     def complete(self) -> PeriodSet:
         return PeriodSet(tuple(self.periods.complete))
+
+    @property
+    def window(self) -> Span:
+        return self.periods.bounds[0], self.periods.bounds[-1]
+
+    def observed_time(self, relation: int) -> list[Span]:
+        """The window without the stretches in which the relation was not recorded."""
+        start, end = self.window
+        edges = [start, *chain.from_iterable(self.recordings[relation].unobserved), end]
+        return [span for span in zip(edges[::2], edges[1::2], strict=True) if span[0] < span[1]]
 
     def usable(self, *relations: int) -> PeriodSet:
         """The complete periods in which all of these were observed."""

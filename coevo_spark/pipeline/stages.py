@@ -5,10 +5,22 @@ from coevo_spark.analyses.inside.stage import measure
 from coevo_spark.analyses.lead_lag.stage import lead_lag
 from coevo_spark.analyses.network.stage import network
 from coevo_spark.analyses.network_overlap import network_overlap
+from coevo_spark.analyses.pair_order.declaration import pair_order
 from coevo_spark.analyses.tie_profile.stage import tie_profile
 from coevo_spark.analyses.trends import trends
 from coevo_spark.communities.detect import detect
 from coevo_spark.reading.stage import read
 
-STAGES = [read, detect, network, network_overlap, tie_profile, measure, trends, events, lead_lag]
+STAGES = [
+    read,
+    detect,
+    network,
+    network_overlap,
+    pair_order,
+    tie_profile,
+    measure,
+    trends,
+    events,
+    lead_lag,
+]
 TABLES = {table.name: table for stage in STAGES for table in stage.tables}

@@ -3,10 +3,12 @@
 from typing import Any
 
 from coevo_spark.report.data import ReportData, Row
+from coevo_spark.report.small_tables import rows_of
 from coevo_spark.report.words import number, percent
 
 _LOW_COVERAGE = 0.25
 _GIANT_SHARE = 0.5
+_LARGE_COMMUNITY = 10
 
 
 def cautions(data: ReportData, row: Row) -> list[str]:
@@ -27,6 +29,25 @@ def cautions(data: ReportData, row: Row) -> list[str]:
             f"for those alone. {_to_find_more(row, settings, relation)}."
         )
     return found
+
+
+def to_get_more_communities(data: ReportData, row: Row) -> str:
+    """A graph that has lost most nodes to min_links gains communities with them. A full one
+    has to be thinned before its large communities come apart."""
+    settings, relation = data.study["communities"], data.relations.get(row["basis"])
+    if relation is None:
+        return "Give more groups, or lower the first of size_groups"
+    is_thinned = any(
+        data.names[pair["a"]] == row["basis"]
+        and pair["b"] == f"{pair['a']}:reduced"
+        and 2 * pair["nodes_b"] < pair["nodes_a"]
+        for pair in rows_of(data.run, "node_overlap")
+    )
+    if is_thinned:
+        return f"Lower min_links (now {relation['min_links']})"
+    if row["largest"] < _LARGE_COMMUNITY:
+        return "They are small already, so it takes a log with more people"
+    return _to_split(row, settings, relation)
 
 
 def _to_fill(row: Row, settings: dict[str, Any], relation: Row | None) -> str:

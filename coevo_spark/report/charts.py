@@ -110,6 +110,21 @@ def curve(tooltip: list[Spec], dash: Spec | None = None, dot: int = 14, **both: 
     ]
 
 
+def beside_chance(data: ReportData, label: str, title: str, tooltip: list[Spec]) -> list[Spec]:
+    """For each `label`: a dot at `share`, a line from `low` to `high`, and a mark at `chance`."""
+    x = amount("share", title, ".0%", domain=[0, 1])
+    row = {"y": category(label, labelLimit=260), "tooltip": tooltip}
+    colour = by_relation(data, legend=False)
+    interval = {"x": x | {"field": "low"}, "x2": {"field": "high"}}
+    rule, dot = {"type": "rule", "strokeWidth": 2}, {"type": "circle", "size": 70, "opacity": 1}
+    chance = {"type": "tick", "color": INK, "thickness": 2.5, "size": 18, "opacity": 1}
+    layers = [layer(chance, **row, x=x | {"field": "chance"})]
+    for mark, place in ((rule, interval), (dot, {"x": x})):
+        layers.append(layer(mark, "datum.relation", **row, **place, color=colour))
+        layers.append(layer(mark | {"color": GREY}, "!datum.relation", **row, **place))
+    return layers
+
+
 def time_x(data: ReportData) -> Spec:
     """For layers on top of the first, which has set the axis up."""
     return {"field": "middle", "type": "temporal" if data.has_dates else "quantitative"}

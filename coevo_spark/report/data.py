@@ -22,8 +22,18 @@ from coevo_spark.store.schemas import SET, columns
 Row = dict[str, Any]
 
 _NAMES = ("basis", "relation", "a", "b", "activity", "state", "leader")
-_ORDER = (*SET, "size_group", "community", *_NAMES[1:-1], "change", "kind", "threshold")
-_POSITIONS = ("size", "period", "lag", "offset")
+_ORDER = (
+    *SET,
+    "size_group",
+    "community",
+    *_NAMES[1:-1],
+    "change",
+    "a_change",
+    "b_change",
+    "kind",
+    "threshold",
+)
+_POSITIONS = ("size", "period", "lag", "offset", "within_seconds")
 _LONGEST_REASON = 300
 
 
@@ -74,7 +84,8 @@ class ReportData:
         self.methods = methods_in_order(row["method"] for row in rows_of(run, "sets"))
         self._ranks = {key: list(self.names) for key in _NAMES}
         self._ranks |= {"method": self.methods, "size_group": selection.size_groups}
-        self._ranks |= {"kind": ["jump", "drop"], "change": ["start", "end"]}
+        self._ranks |= {"kind": ["jump", "drop"]}
+        self._ranks |= {key: ["start", "end"] for key in ("change", "a_change", "b_change")}
 
     @cached_property
     def sets(self) -> list[Row]:
@@ -121,7 +132,7 @@ class ReportData:
         where = ds.scalar(True)
         for key in allowed.keys() & present.keys():
             where &= any_of([{key: allowed[key]}] if allowed[key] else [])
-        if {"basis", "a"} <= present.keys():
+        if {"basis", "a"} <= present.keys() or "a_change" in present:
             where &= any_of({"a": a, "b": b} for a, b in selection.pairs)
         if "activity" in present:
             where &= any_of({"activity": a, "state": b} for a, b in selection.ties)

@@ -18,6 +18,25 @@ def empty_sets(data: ReportData) -> list[Row]:
     ]
 
 
+def found_late(data: ReportData) -> list[Row]:
+    """Communities of a state fit its ties best at the moment at which they were found."""
+    notes = []
+    for (basis,) in grouped((row for row in data.sets if row["communities"]), "basis"):
+        relation = data.relations.get(basis)
+        if relation is None or relation["kind"] != "state" or basis in data.static:
+            continue
+        when = (
+            f"on {relation['detect_at'][:10]}" if relation["detect_at"] else "at the window's end"
+        )
+        text = (
+            f"These communities were found in the {basis} ties that were live {when}. So {basis} "
+            "must grow inside them up to then, and whatever follows it with it: that rise is no "
+            "finding. detect_at sets the moment."
+        )
+        notes.append({"basis": basis, "text": text})
+    return notes
+
+
 def nothing_for(
     data: ReportData, otherwise: str = "This set has no community of this size."
 ) -> str:

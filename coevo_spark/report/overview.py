@@ -14,7 +14,7 @@ from coevo_spark.report.words import number, percent, set_name
 from coevo_spark.store.finished import StoredRun
 
 _MOST_LISTED = 120
-_SET_COLUMNS = ("communities", "nodes", "coverage", "largest", "modularity")
+_SET_COLUMNS = ("communities", "nodes", "coverage", "largest", "modularity", "stability")
 
 
 @cache

@@ -4,9 +4,12 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
-from coevo_spark.analyses.lead_lag.verdict import verdict
+from coevo_spark.report.answers import answers
+from coevo_spark.report.answers.what_went_in import what_went_in
+from coevo_spark.report.data import ReportData
 from coevo_spark.report.input_notes import input_notes
 from coevo_spark.report.row_counts import count_keys, sharing_sentences
+from coevo_spark.report.selection import Selection
 from coevo_spark.report.small_tables import periods_of, rows_of
 from coevo_spark.report.words import method_title, moment, printable
 from coevo_spark.store.finished import REPORT_FILE, StoredRun
@@ -20,6 +23,7 @@ _SET_FORMATS = {
     "coverage": ".0%",
     "largest": ",",
     "modularity": ".3f",
+    "stability": ".2f",
 }
 
 
@@ -30,15 +34,17 @@ def summarise(run: StoredRun, folder: Location) -> str:
     place = f"Results: {folder}"
     if (folder / REPORT_FILE).is_file():
         place += f"\nReport:  {folder / REPORT_FILE}"
-    summaries = rows_of(run, "trend_summary")
+    found = answers(ReportData(run, Selection.whole(run)))
     parts = (
         rows_table(info["rows"]),
         periods_line(periods, info["study"]["period"]) if periods else "",
         _section("About the input", notes),
         sets_table(rows_of(run, "sets")),
-        _means_table(summaries, "Mean connectivity", "connectivity", ".3g"),
-        _means_table(summaries, "Overlap, undirected", "undirected_pooled", ".0%"),
-        _section("Does one relation lead another?", _verdicts(run)),
+        *(
+            _section(question, [answer.headline, *answer.details])
+            for question, answer in found.items()
+            if question != what_went_in.heading  # the tables above say that
+        ),
         place,
     )
     return "\n\n".join(filter(None, parts))
@@ -95,26 +101,3 @@ def _set_name(row: dict[str, Any]) -> str:
 
 def _number(value: float | None, form: str) -> str:
     return "-" if value is None else format(value, form)
-
-
-def _means_table(summaries: list[dict[str, Any]], title: str, measure: str, form: str) -> str:
-    """For each set, a curve's mean over the complete periods and all communities."""
-    means: dict[str, dict[str, float | None]] = {}
-    for row in summaries:
-        if row["size_group"] == "all" and row["measure"] == measure:
-            curve = " on ".join(filter(None, (row["relation"], row["state"])))
-            means.setdefault(_set_name(row), {})[printable(curve)] = row["mean"]
-    curves = sorted({curve for of_set in means.values() for curve in of_set})
-    lines = [
-        [name, *(_number(means[name].get(curve), form) for curve in curves)]
-        for name in sorted(means)
-    ]
-    return aligned([title, *curves], lines) if lines else ""
-
-
-def _verdicts(run: StoredRun) -> list[str]:
-    sets_by_verdict: dict[str, list[str]] = {}
-    for row in rows_of(run, "lead_lag"):
-        text = verdict(row, run.info["study"]["period"])
-        sets_by_verdict.setdefault(text, []).append(_set_name(row))
-    return [f"{'; '.join(names)}: {text}" for text, names in sets_by_verdict.items()]

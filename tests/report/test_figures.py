@@ -129,7 +129,7 @@ def test_notebooks_get_escaped_html(hostile):
     figure = hostile.plot("connectivity", basis=HOSTILE[1])._repr_html_()
     assert HOSTILE[1] in texts_of(base64.b64decode(re.search('base64,([^"]+)', figure)[1]))
     summary = hostile._repr_html_()
-    assert "Does one relation lead another?" in summary
+    assert "Which comes first?" in summary
     assert not re.search("<script|<[a-z]+ id=hacked", summary + figure)
     assert HOSTILE_ID not in str(hostile.plot("community_links").spec)
 

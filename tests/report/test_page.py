@@ -38,10 +38,18 @@ def test_the_answers_carry_the_tables_numbers(demo):
         f"{sum(counts['kept'] for counts in demo.info['rows'].values()):,} rows of 2 relations"
         in text
     )
-    assert f"{100 * mean['trust', 'ratio_pooled']:.3g} trust links cross a border" in text
-    assert f"{mean['trade', 'undirected_pooled']:.0%} of trade links" in text
+    assert f"trust (CNM), {mean['trade', 'undirected_pooled']:.0%} follow a live trust tie" in text
+    overall = demo.to_pandas("network_overlap")
+    share = (overall.undirected * overall.links).sum() / overall.links.sum()
+    assert f"Of all trade links, {share:.0%} follow a live trust tie" in text
+    hidden = demo.to_pandas("cohesion").query("basis == relation and method == 'cnm'")
+    for row in hidden.itertuples():
+        assert f"{row.inside:.0%} of {row.pairs:,} hidden pairs" in text
     assert f"{mean['trade', 'directed_pooled']:.0%} in its direction" in text
-    assert "trade tends to come before trust" in text and "not cause" in text
+    assert (
+        "bursts of trade come 2 weeks before bursts of new trust ties" in text
+        and "not cause" in text
+    )
 
 
 def test_rows_left_out_and_empty_sets_are_named(hostile):
@@ -55,7 +63,7 @@ def test_rows_left_out_and_empty_sets_are_named(hostile):
 
 
 def test_questions_that_cannot_be_answered_say_why(short, bare):
-    assert "These data cannot tell" in opening(short)
+    assert "In communities, these data cannot tell" in opening(short)
     assert "the test needs 12 complete periods" in opening(short)
     assert "needs both an activity and a state" in opening(short)
     assert "there are no communities" in opening(bare)

@@ -18,9 +18,6 @@ from coevo_spark.communities.kernels import compiled
 from coevo_spark.communities.methods import Method
 from coevo_spark.errors import CoevoError
 
-LEAST_EXCESS = 0.01
-"""A set is shown to beat chance where its own relation's `low` is at least this."""
-
 _NO_COMMUNITIES = "the set has no communities"
 _NULLS = dict.fromkeys(("pairs", "inside", "expected", "low", "high", "reason"))
 

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from coevo_spark.analyses.lead_lag.design import Design
 from coevo_spark.analyses.lead_lag.sums import HALF_WINDOW
+from coevo_spark.study.limits import MAX_PERIODS
+from coevo_spark.timeline.length import SECOND, PeriodLength
 
 LEAST_COMMUNITIES = 20
 SPARE_PERIODS = 8  # complete periods needed beyond max_lag
@@ -58,6 +60,16 @@ def obstacle(design: Design, a: int, b: int) -> str | None:
             f"no lag up to max_lag = {design.max_lag} is longer than the resolution of "
             f"{coarser}'s timestamps ({duration(seconds)}); use a longer period or raise max_lag"
         )
+    return None
+
+
+def shorter_period(period: str, resolution_seconds: float, periods: int) -> str | None:
+    """A usual period of at most a third of this one, if the stamps and the limits allow it."""
+    length = PeriodLength.parse(period).mean / SECOND
+    for name, seconds in _USUAL_PERIODS.items():
+        if 3 * seconds <= length:
+            is_fine = seconds * _RESOLUTION_MARGIN >= resolution_seconds
+            return name if is_fine and periods * length / seconds <= MAX_PERIODS else None
     return None
 
 

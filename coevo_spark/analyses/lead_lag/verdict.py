@@ -15,7 +15,7 @@ def verdict(row: Mapping[str, Any], period: str) -> str:
     a, b = row["a"], row["b"]
     if row["reason"]:
         return f"No verdict on {a} and {b}: {row['reason']}.{_same_period(row)}"
-    lag = _span(int(row["lag"]), period)
+    lag = lag_in_words(int(row["lag"]), period)
     communities = f"{int(row['communities']):,} communities"
     decimals = max(3, 1 - math.floor(math.log10(row["detectable"])))
     size, low, high, detectable = (
@@ -36,10 +36,13 @@ def verdict(row: Mapping[str, Any], period: str) -> str:
     )
 
 
+def rise_together(row: Mapping[str, Any]) -> bool:
+    return row["same_period_p"] is not None and row["same_period_p"] < _CLEAR_SAME_PERIOD
+
+
 def _same_period(row: Mapping[str, Any]) -> str:
-    p = row["same_period_p"]
-    if p is not None and p < _CLEAR_SAME_PERIOD:
-        return f" They do rise together within a period ({_p('p', p)})."
+    if rise_together(row):
+        return f" They do rise together within a period ({_p('p', row['same_period_p'])})."
     return ""
 
 
@@ -47,7 +50,7 @@ def _p(name: str, p: float) -> str:
     return f"{name} < 0.001" if p < 0.001 else f"{name} = {p:.2g}"
 
 
-def _span(periods: int, period: str) -> str:
+def lag_in_words(periods: int, period: str) -> str:
     length = PeriodLength.parse(period)
     if length.unit == "d" and length.count % 7 == 0:
         length = PeriodLength(length.count // 7, "w")

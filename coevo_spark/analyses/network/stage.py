@@ -49,7 +49,7 @@ def network(workspace: Workspace, links: Links, graphs: Graphs) -> None:
 
 
 def _node_sets(links: Links, graphs: Graphs, present: list[DataFrame]) -> dict[str, DataFrame]:
-    reduced = {graph.relation: graph for graph in graphs.all if graph.min_links != 1}
+    reduced = {graph.relation: graph for graph in graphs.bases if graph.min_links != 1}
     node_sets = {}
     for index, relation in enumerate(links.timeline.relations):
         # A state's presence misses a link that is gone before its period closes.

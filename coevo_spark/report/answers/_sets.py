@@ -1,8 +1,7 @@
-"""What the answers about the inside of communities share."""
+"""What the answers about communities share."""
 
 import pyarrow.dataset as ds
 
-from coevo_spark.report.answer import Answer
 from coevo_spark.report.cautions import cautions
 from coevo_spark.report.data import ReportData, Row
 from coevo_spark.report.words import set_name
@@ -14,16 +13,11 @@ def means(data: ReportData, measure: str) -> list[Row]:
     return data.shown(data.run.read("trend_summary", None, wanted & ds.field("mean").is_valid()))
 
 
-def mean_connectivity(data: ReportData) -> dict[tuple[str, str], float]:
-    """By the names of a set and a relation."""
-    return {(set_name(row), row["relation"]): row["mean"] for row in means(data, "connectivity")}
-
-
 def poor_sets(data: ReportData) -> set[str]:
     return {set_name(row) for row in data.all_sets if cautions(data, row)}
 
 
-def nothing_inside(data: ReportData) -> Answer:
-    if any(row["communities"] for row in data.all_sets):
-        return Answer("No answer: there are no such links inside communities in a complete period.")
-    return Answer("No answer: there are no communities.")
+def of_distinct_sets(data: ReportData, rows: list[Row]) -> list[Row]:
+    """Sets with the same members are one piece of evidence, not several."""
+    repeats = {set_name(row) for row in data.all_sets if row.get("same_as_basis")}
+    return [row for row in rows if set_name(row) not in repeats]

@@ -1,44 +1,74 @@
 """The share of each activity that runs along the links of each state."""
 
 from coevo_spark.report.answer import Answer, first_few
-from coevo_spark.report.answers._means import mean_connectivity, means, nothing_inside, poor_sets
-from coevo_spark.report.data import ReportData, grouped
+from coevo_spark.report.answers._sets import means, poor_sets
+from coevo_spark.report.data import ReportData, Row, grouped
 from coevo_spark.report.declarations import declare
 from coevo_spark.report.notes import why_not_compared
+from coevo_spark.report.small_tables import rows_of
 from coevo_spark.report.words import percent, set_name
 
 
-@declare(
-    "How far does activity follow the lasting links?", place=300, tables=["sets", "trend_summary"]
-)
+@declare("Does activity follow the lasting links?", place=300, tables=["sets", "trend_summary"])
 def following(data: ReportData) -> Answer:
     if not data.all_ties:
         return Answer("No answer: this needs both an activity and a state relation.")
-    connectivity, poor = mean_connectivity(data), poor_sets(data)
-    directed = {
-        (set_name(row), row["relation"], row["state"]): row["mean"]
-        for row in means(data, "directed_pooled")
-    }
+    overall, inside = _over_all_links(data), _inside_communities(data)
+    if findings := [(text, inside.get(tie)) for tie, text in overall.items()]:
+        (headline, second), *rest = findings
+        others = [" ".join(filter(None, finding)) for finding in rest]
+        return Answer(headline, [*filter(None, [second]), *first_few(others, "pairs")])
+    if inside:
+        return Answer(
+            "No answer for the whole network: this folder is from an earlier release. "
+            "Run its study with --resume.",
+            first_few(list(inside.values()), "pairs"),
+        )
+    reasons = [why_not_compared(data, *tie) for tie in data.all_ties]
+    return Answer(f"No answer: {reasons[0] or 'there are no such links in an observed period'}.")
+
+
+def _over_all_links(data: ReportData) -> dict[tuple[str, str], str]:
+    """By activity and state, from the largest gap above chance."""
+    rows = [row for row in rows_of(data.run, "network_overlap") if row["expected"] is not None]
     findings = []
-    by_tie = grouped(means(data, "undirected_pooled"), "relation", "state")
-    for (activity, state), rows in by_tie.items():
+    for (activity, state), periods in grouped(rows, "activity", "state").items():
+        links = sum(row["links"] for row in periods)
+        share, chance = (
+            sum(row[column] * row["links"] for row in periods) / links
+            for column in ("undirected", "expected")
+        )
+        tie = data.names[activity], data.names[state]
+        text = (
+            f"Of all {tie[0]} links, {percent(share)} follow a live {tie[1]} tie, against "
+            f"{percent(chance)} by chance."
+        )
+        findings.append((round(chance - share, 9), tie, text))
+    return {tie: text for _, tie, text in sorted(findings)}
+
+
+def _inside_communities(data: ReportData) -> dict[tuple[str, str], str]:
+    poor = poor_sets(data)
+    directed = {_curve(row): row["mean"] for row in means(data, "directed_pooled")}
+    density = {(set_name(row), row["relation"]): row["mean"] for row in means(data, "connectivity")}
+    texts = {}
+    for (activity, state), rows in grouped(
+        means(data, "undirected_pooled"), "relation", "state"
+    ).items():
         # The state's own communities are the natural place to ask.
         best = min(rows, key=lambda row: (set_name(row) in poor, row["basis"] != row["state"]))
-        name, share = set_name(best), percent(best["mean"])
-        one_way = percent(directed[name, activity, state])
-        text = f"{share} of {activity} links inside the communities of {name} follow a live "
-        text += f"{state} link" + ("." if one_way == share else f"; {one_way} in its direction.")
-        low, high = (pick(rows, key=lambda row: row["mean"]) for pick in (min, max))
-        live = percent(connectivity[name, state])
-        context = f"In the average such community, {live} of the possible {state} links are live."
-        if percent(low["mean"]) != percent(high["mean"]):
-            context += (
-                f" Across sets, the share of {activity} links runs from {percent(low['mean'])} in "
-                f"{set_name(low)} to {percent(high['mean'])} in {set_name(high)}."
-            )
-        findings.append((best["mean"], text, context))
-    if findings:
-        (_, headline, context), *rest = sorted(findings, reverse=True)
-        return Answer(headline, first_few([context, *(text for _, text, _ in rest)], "pairs"))
-    reasons = [why_not_compared(data, *tie) for tie in data.all_ties]
-    return Answer(f"No answer: {reasons[0]}.") if all(reasons) else nothing_inside(data)
+        name, share, one_way = (
+            set_name(best),
+            percent(best["mean"]),
+            percent(directed[_curve(best)]),
+        )
+        texts[activity, state] = (
+            f"Of the {activity} links inside the communities of {name}, {share} follow a live "
+            f"{state} tie{'' if one_way == share else f' ({one_way} in its direction)'}. There, "
+            f"{percent(density[name, state])} of the possible {state} links are live on average."
+        )
+    return texts
+
+
+def _curve(row: Row) -> tuple[str, str, str]:
+    return set_name(row), row["relation"], row["state"]

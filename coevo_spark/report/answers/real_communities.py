@@ -1,67 +1,67 @@
-"""How tightly linked and how closed each basis's communities are."""
+"""Whether each basis's communities hold pairs that were hidden from their detection."""
 
+from coevo_spark.analyses.cohesion.verdict import beats_chance
 from coevo_spark.report.answer import Answer, first_few
-from coevo_spark.report.answers._means import mean_connectivity, means, nothing_inside, poor_sets
+from coevo_spark.report.answers._sets import of_distinct_sets
 from coevo_spark.report.data import ReportData, Row, grouped
 from coevo_spark.report.declarations import declare
-from coevo_spark.report.words import listed, number, set_name
-from coevo_spark.store.schemas import SET
+from coevo_spark.report.words import listed, number, percent, set_name
 
 
-@declare(
-    "Which relation holds its communities together?", place=200, tables=["sets", "trend_summary"]
-)
-def cohesion(data: ReportData) -> Answer:
-    """Each basis is judged by its soundest set, since a giant community has few border links."""
-    connectivity, poor = mean_connectivity(data), poor_sets(data)
-    judged, details = [], []
-    for of_basis in grouped(means(data, "ratio_pooled"), "basis").values():
-        ratios = min(grouped(of_basis, *SET).values(), key=lambda rows: set_name(rows[0]) in poor)
-        tightest = min(ratios, key=lambda row: row["mean"])
-        own = next((row for row in ratios if row["relation"] == row["basis"]), tightest)
-        name = set_name(own)
-        density = connectivity[name, own["relation"]]
-        judged.append(own | {"poor": name in poor, "density": density})
-        others = listed(
-            f"{number(100 * row['mean'])} for {row['relation']}" for row in ratios if row is not own
-        )
-        details.append(
-            f"In {name}{', a poor basis' if name in poor else ''}, {own['relation']} has a "
-            f"connectivity of {number(density)}, and {number(100 * own['mean'])} "
-            "border links for each 100 inside" + (f", against {others}." if others else ".")
-        )
-    if not judged:
-        return nothing_inside(data)
-    return Answer(_headline(judged), [*first_few(details, "bases"), *_when_found(data)])
+@declare("Are the communities real?", place=200, tables=["sets", "cohesion"])
+def real_communities(data: ReportData) -> Answer:
+    filled = {set_name(row) for row in data.all_sets if row["communities"]}
+    if not filled:
+        return Answer("No answer: there are no communities.")
+    rows = [row for row in data.shown(data.run.read("cohesion")) if set_name(row) in filled]
+    # Given groups have no relation of their own, so the one that fits them best judges them.
+    own = [
+        max(of_set, key=lambda row: (row["relation"] == row["basis"], *_rank(row)))
+        for of_set in grouped(rows, "basis", "method").values()
+    ]
+    own.sort(key=_rank, reverse=True)
+    by_basis = list(grouped(own, "basis").values())
+    real = [sets[0] for sets in by_basis if beats_chance(sets[0])]
+    sentences = []
+    if real:
+        best, also = real[0], [row["basis"] for row in real[1:]]
+        most = " most clearly" if also else ""
+        sentences.append(f"Those of {set_name(best)} beat chance{most}: {_shares(best)}.")
+        if also:
+            sentences.append(f"Those of {listed(also)} beat it too.")
+    measured = [sets[0] for sets in by_basis if sets[0]["low"] is not None]
+    if doubtful := [row["basis"] for row in measured if not beats_chance(row)]:
+        sentences.append(f"The communities of {listed(doubtful)} are not shown to beat chance.")
+    headline = " ".join(sentences) or f"No answer: {own[0]['reason']}."
+    # A basis is judged by its best set. Its other sets matter only if they fail where that passes.
+    details = [_about(sets[0]) for sets in by_basis if not real or sets[0] is not real[0]]
+    others = of_distinct_sets(data, [row for sets in by_basis for row in sets[1:]])
+    weak = [row for row in others if row["low"] is not None and not beats_chance(row)]
+    details = first_few(details, "bases", most=4)
+    if weak := [row for row in weak if row["basis"] not in doubtful]:
+        details.append(f"Not shown to beat chance: {listed(map(set_name, weak))}.")
+    return Answer(headline, details, first_few(list(map(_about, others)), "sets", most=10))
 
 
-def _headline(judged: list[Row]) -> str:
-    closed = min(judged, key=lambda row: (row["poor"], row["mean"]))
-    dense = min(judged, key=lambda row: (row["poor"], -row["density"]))
-    border = f"{number(100 * closed['mean'])} {closed['relation']} links cross a border"
-    border += " for each 100 inside"
-    if len(judged) == 1:
-        return f"In the communities of {closed['basis']}, {border}."
-    if closed is dense:
-        return f"The communities of {closed['basis']} hold together best: {border}."
+def _rank(row: Row) -> tuple[bool, float]:
+    excess = -2 if row["low"] is None else row["inside"] - row["expected"]
+    return beats_chance(row), round(excess, 9)
+
+
+def _shares(row: Row) -> str:
+    pairs = (
+        f"{number(row['pairs'])} {'hidden' if row['relation'] == row['basis'] else row['relation']}"
+    )
     return (
-        f"The communities of {dense['basis']} are the most tightly linked (connectivity "
-        f"{number(dense['density'])}), and those of {closed['basis']} the most closed: {border}."
+        f"{percent(row['inside'])} of {pairs} pairs fall inside a community, against "
+        f"{percent(row['expected'])} by chance"
     )
 
 
-def _when_found(data: ReportData) -> list[str]:
-    """Communities are fixed at one moment, and fit the links of that moment best."""
-    moments = {
-        name: f"on {relation['detect_at'][:10]}" if relation["detect_at"] else "at the window's end"
-        for name, relation in data.relations.items()
-        if relation["detect"] and any(map(relation.get, ("until", "action", "snapshots")))
-    }
-    if not moments:
-        return []
-    found = listed(f"those of {name} {when}" for name, when in moments.items())
-    return [
-        f"These are means over all periods, of communities found at one moment: {found}. As links "
-        "can end, they look looser at other times, and a climb towards that moment is no finding. "
-        "detect_at sets the moment."
-    ]
+def _about(row: Row) -> str:
+    if row["low"] is None:
+        return f"{set_name(row)} was not judged: {row['reason']}."
+    if beats_chance(row):
+        return f"In {set_name(row)}, {_shares(row)}."
+    because = f"; {row['reason']}" if row["reason"] else ""
+    return f"{set_name(row)} is not shown to beat chance: {_shares(row)}{because}."

@@ -4,7 +4,7 @@ from coevo_spark.report.charts import amount, hover, over_time, time_axis_note
 from coevo_spark.report.data import ReportData, Row, grouped, picked
 from coevo_spark.report.declarations import INSIDE, declare
 from coevo_spark.report.figure_spec import FigureSpec
-from coevo_spark.report.notes import empty_sets, nothing_for
+from coevo_spark.report.notes import empty_sets, found_late, nothing_for
 from coevo_spark.report.words import method_title, number, quotient
 from coevo_spark.store.schemas import SET
 
@@ -30,7 +30,7 @@ def connectivity(data: ReportData) -> FigureSpec:
         if_empty=nothing_for(data),
         header=header,
         lines=lines,
-        notes=[*empty_sets(data), *_without_slope(summaries)],
+        notes=[*empty_sets(data), *found_late(data), *_without_slope(summaries)],
     )
 
 

@@ -6,7 +6,7 @@ from coevo_spark.report.charts import amount, dashes, hover, over_time, time_axi
 from coevo_spark.report.data import ReportData, Row, grouped, picked
 from coevo_spark.report.declarations import INSIDE, declare
 from coevo_spark.report.figure_spec import FigureSpec
-from coevo_spark.report.notes import NO_TIES, empty_sets, nothing_for, why_not_compared
+from coevo_spark.report.notes import NO_TIES, empty_sets, found_late, nothing_for, why_not_compared
 from coevo_spark.report.words import percent, tie_name
 from coevo_spark.store.schemas import SET
 
@@ -39,7 +39,7 @@ def overlap(data: ReportData) -> FigureSpec:
         if_empty=no_links if data.ties else NO_TIES,
         header=["Over complete periods", *(f"{name.title()} {way}" for way, name in _STATISTICS)],
         lines=_lines(data, {row["tie"] for row in rows}),
-        notes=[*empty_sets(data), *not_compared],
+        notes=[*empty_sets(data), *found_late(data), *not_compared],
         labels=_FORMS,
     )
 

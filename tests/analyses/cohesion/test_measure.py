@@ -15,11 +15,11 @@ from coevo_spark.analyses.cohesion import pairs as pairs_module
 from coevo_spark.analyses.cohesion.estimate import estimate
 from coevo_spark.analyses.cohesion.jaccard import best_jaccard
 from coevo_spark.analyses.cohesion.measure import (
-    LEAST_EXCESS,
     cohesion_of_detected,
     cohesion_of_given,
 )
 from coevo_spark.analyses.cohesion.pairs import Relations
+from coevo_spark.analyses.cohesion.verdict import LEAST_EXCESS
 from coevo_spark.communities import on_driver
 from coevo_spark.communities.methods import CNM, CPM
 from coevo_spark.communities.methods.cpm import triangles

@@ -1,0 +1,86 @@
+"""Whether bursts in one relation come before bursts in another, inside communities."""
+
+from coevo_spark.analyses.lead_lag.limits import LEAST_COMMUNITIES, shorter_period
+from coevo_spark.analyses.lead_lag.verdict import lag_in_words, rise_together, verdict
+from coevo_spark.report.answer import Answer, first_few
+from coevo_spark.report.answers._sets import of_distinct_sets
+from coevo_spark.report.cautions import to_get_more_communities
+from coevo_spark.report.data import ReportData, Row, grouped
+from coevo_spark.report.notes import nothing_for
+from coevo_spark.report.words import counted, listed, set_name
+
+
+def in_communities(data: ReportData) -> Answer:
+    tests = of_distinct_sets(data, data.shown(data.run.read("lead_lag")))
+    if not tests:
+        why = nothing_for(data, "Every community set is empty.")
+        return Answer("In communities, these data cannot tell.", [why])
+    by_pair = [sorted(rows, key=_most_telling) for rows in grouped(tests, "a", "b").values()]
+    by_pair.sort(key=lambda rows: _most_telling(rows[0]))
+    led = sum(bool(rows[0]["leader"]) for rows in by_pair)
+    texts = list(dict.fromkeys(_about_pair(data, rows) for rows in by_pair))
+    details, background = (
+        first_few(part, "pairs of relations") for part in (texts[:led], texts[led:])
+    )
+    if leads := [_lead(data, rows[0]) for rows in by_pair if rows[0]["leader"]]:
+        found = listed(leads, 3)
+    elif answered := sum(not test["reason"] for test in tests):
+        found = f"no lead was found in {counted(answered, 'test')}, and a weak one could go unseen"
+    else:
+        found, details, background = "these data cannot tell", background[:1], background[1:]
+    advice = _settings_to_try(data, [rows[0] for rows in by_pair])
+    return Answer(f"In communities, {found}.", [*details, *advice], background)
+
+
+def _most_telling(test: Row) -> tuple[int, float]:
+    """Leads by their certainty, then tests by their power, then refusals."""
+    if test["leader"]:
+        return 0, float(f"{test['p_adjusted']:.6g}")
+    return (2, -(test["communities"] or 0)) if test["reason"] else (1, round(test["detectable"], 6))
+
+
+def _lead(data: ReportData, test: Row) -> str:
+    follower = test["b" if test["leader"] == test["a"] else "a"]
+    lag = lag_in_words(test["lag"], data.study["period"])
+    return f"{_bursts(data, test['leader'])} come {lag} before {_bursts(data, follower)}"
+
+
+def _bursts(data: ReportData, name: str) -> str:
+    is_state = data.relations[name]["kind"] == "state"
+    return f"bursts of new {name} ties" if is_state else f"bursts of {name}"
+
+
+def _about_pair(data: ReportData, tests: list[Row]) -> str:
+    best, answered = tests[0], sum(not test["reason"] for test in tests)
+    text = verdict(best, data.study["period"])
+    if best["communities"] is not None:  # otherwise the reason holds for every set
+        text += f" The communities are those of {set_name(best)}."
+    if not best["leader"]:
+        return text
+    if any(data.relations[best[side]]["kind"] == "state" for side in "ab"):
+        text += " A state's bursts are of ties that start; their ends are not tested here."
+    if answered == 1:
+        return text
+    agree = sum(test["leader"] == best["leader"] for test in tests)
+    against = sum(bool(test["leader"]) for test in tests) - agree
+    text += f" Of {answered} distinct sets that could be tested, {agree} showed this lead"
+    return text + (f" and {against} the reverse." if against else ".")
+
+
+def _settings_to_try(data: ReportData, best_tests: list[Row]) -> list[str]:
+    advice = []
+    if together := [test for test in best_tests if not test["leader"] and rise_together(test)]:
+        times = {data.names[name]: facts for name, facts in data.run.info["times"].items()}
+        coarsest = max(times[together[0][side]]["resolution_seconds"] for side in "ab")
+        period = shorter_period(data.study["period"], coarsest, len(data.periods))
+        advice.append(
+            f"In communities, {together[0]['a']} and {together[0]['b']} rise together within a "
+            "period, so a lead may be shorter than one: "
+            + (f'try period = "{period}".' if period else "these logs allow no shorter one.")
+        )
+    counts = [test for test in best_tests if test["communities"] is not None]
+    if few := [test for test in counts if test["communities"] < LEAST_COMMUNITIES]:
+        (tested,) = (row for row in data.all_sets if set_name(row) == set_name(few[0]))
+        remedy = to_get_more_communities(data, tested)
+        advice.append(f"There are too few communities to test in {set_name(tested)}. {remedy}.")
+    return advice
