@@ -67,10 +67,11 @@ def test_each_control_redraws_its_figures_and_no_others(visit, demo):
     before = charts(page)
     assert all(before.values())
     close_up = {"community_series", "community_links"}
+    whole_network = {"node_overlap", "network", "network_overlap", "tie_profile"}
     for where, control, text, expected in [
         ("controls", "size_group", "4-9", {"connectivity", "overlap", "ratio"}),
         ("controls", "threshold", "1", {"precedence", "community_series"}),
-        ("controls", "basis", "trade", set(FIGURES) - {"node_overlap", "network", "tie_profile"}),
+        ("controls", "basis", "trade", set(FIGURES) - whole_network),
         ("ratio", "measure", "sum over communities", {"ratio"}),
         ("precedence", "kind", "drops", {"precedence"}),
         ("community_series", "method", "CPM", close_up),
