@@ -123,7 +123,7 @@ def _cells(point: Row) -> list[str]:
 def _chart(data: ReportData) -> Spec:
     x = steps("offset", "periods since the change")
     y = amount("dot", "times the comparable pairs' activity", ",~g", type="log", nice=False)
-    y["scale"]["padding"] = 14
+    y["scale"] |= {"padding": 14, "domain": {"unionWith": [0.5, 2]}}
     y["axis"] |= {"values": _TICKS, "labelOverlap": "greedy", "grid": True}
     colour, is_unknown = by_relation(data, legend=False), f"datum.order == '{_UNKNOWN}'"
     band = layer({"type": "rect", "color": FAINT}, x=x | {"field": "left"}, x2={"field": "right"})
