@@ -49,7 +49,7 @@ def settle_ids(workspace: Workspace, sources: list[Opened], ignore_case: bool) -
         )
         for column in columns
     )
-    table, found = _keep_nodes(workspace, names.withColumn("caseless", F.lit(None)), len(sources))
+    table, found = _keep_nodes(workspace, names, len(sources))
     needs_spellings = (
         found.is_unusual
         or (ignore_case and found.has_case)
@@ -113,8 +113,10 @@ def neighbour_masks(sources: int) -> Column:
 
 
 def _keep_nodes(workspace: Workspace, names: DataFrame, sources: int) -> tuple[DataFrame, Row]:
-    totals = [F.bit_or("bit").alias("sources"), F.max("caseless").alias("caseless")]
-    distinct = names.groupBy("node").agg(*totals)
+    caseless = F.max("caseless") if "caseless" in names.columns else F.lit(None)
+    distinct = names.groupBy("node").agg(
+        F.bit_or("bit").alias("sources"), caseless.alias("caseless")
+    )
     # Counting within buckets needs no global sort, and leaves few gaps. Engines look such keys up
     # in an array, not in a hash table.
     bucket = F.pmod(F.xxhash64("node"), F.lit(_BUCKETS)).cast("int")
@@ -131,15 +133,16 @@ def _keep_nodes(workspace: Workspace, names: DataFrame, sources: int) -> tuple[D
         "has_labels": MAY_BE_LABEL,
     }
     # Most ids are plain numbers, which one search clears of all the patterns.
-    other = F.when(~F.col("node").rlike("^[1-9][0-9]*$"), F.col("node")).alias("other")
-    found = table.select("*", other).agg(
+    others = table.where(~F.col("node").rlike("^[1-9][0-9]*$")).agg(
+        *(F.max(F.col("node").rlike(pattern)).alias(name) for name, pattern in patterns.items())
+    )
+    totals = table.agg(
         F.count("*").alias("nodes"),
         F.sum(F.octet_length("node")).alias("bytes"),
         digest("key", "node").alias("digest"),
         neighbour_masks(sources),
-        *(F.max(F.col("other").rlike(pattern)).alias(name) for name, pattern in patterns.items()),
     )
-    return table, workspace.engine.collect(found)[0]
+    return table, workspace.engine.collect(totals.crossJoin(others))[0]
 
 
 def _spelled_lookups(
