@@ -21,7 +21,7 @@ RELATION_KEYS = {
     *("kind", "src", "dst", "time", "directed", "min_links", "detect", "detect_at", "where"),
     "until_inclusive",
     *("weight", "until", "action", "grant", "revoke", "time_format", "delimiter", "columns"),
-    "bad_rows",
+    *("bad_rows", "until_inclusive"),
 }
 
 
@@ -72,7 +72,9 @@ def test_some_signal_lands_on_a_threshold(seed):
     complete = {row["period"] for row in tables["periods"] if row["complete"]}
     squares = set()
     for _, rows in grouped(tables["series"], "basis", "method", "community", "relation"):
-        signals = [row["signal"] for row in rows if row["period"] in complete]
+        signals = [
+            row["signal"] for row in rows if row["period"] in complete and row["signal"] is not None
+        ]
         quarters = [int(4 * signal) for signal in signals if signal is not None]
         squares.update(map(abs, signed_z_squares(quarters)))
     assert squares & {threshold**2 for threshold in study_thresholds(case.settings)}

@@ -38,7 +38,7 @@ class Engine(ABC):
     reads_int96 = True
     """Whether it takes the old timestamps of Parquet for instants."""
     max_series_rows: int | None = None
-    is_embedded = False
+    shows_file_of_row = True
 
     def __init__(self) -> None:
         # On one machine, queries share its memory, and more at once gain nothing.

@@ -17,7 +17,7 @@ _FEW_FILES = 32
 
 def can_number(engine: Engine, files: int) -> bool:
     """The embedded engine does not show a row's file, so it needs a scan for each."""
-    return files <= _FEW_FILES or not engine.is_embedded
+    return files <= _FEW_FILES or engine.shows_file_of_row
 
 
 def read_numbered(

@@ -24,7 +24,7 @@ class SailEngine(Engine):
     has_catalog = False
     reads_int96 = False
     max_series_rows = MAX_EMBEDDED_SERIES_ROWS
-    is_embedded = True
+    shows_file_of_row = False
     _slices = 1
 
     @property

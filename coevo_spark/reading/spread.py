@@ -14,6 +14,8 @@ from coevo_spark.reading.rows import LINK, NO_TIME
 from coevo_spark.timeline.length import HOUR, SECOND, PeriodLength
 from coevo_spark.timeline.periods import Periods, Span
 
+_LEAST_IN_SURVEY = 20
+
 
 class Slot(NamedTuple):
     """The rows of an hour, or of a 24th of a period if that is longer."""
@@ -68,15 +70,18 @@ def spread(
     slots = sorted(Slot(row.first, row.last, row.rows, row.period) for row in found)
     slots = [slot for slot in slots if slot.period >= 0]
     total, idle_rows, ends = (sum(row[name] for row in found) for name in ("rows", "idle", "ended"))
-    return Spread(total, total - idle_rows, ends, slots, _resolution(slots, covers))
+    since = start if relation.is_state else None
+    return Spread(total, total - idle_rows, ends, slots, _resolution(slots, covers, since))
 
 
-def _resolution(slots: list[Slot], covers: str | None) -> float | None:
+def _resolution(slots: list[Slot], covers: str | None, since: int | None) -> float | None:
     """The usual gap between snapshots, if the rows come in bunches; else the format's own."""
     if not slots:
         return None
     resolution: float = PeriodLength.parse(covers).mean if covers else 0
     gaps = [later.first - earlier.first for earlier, later in pairwise(slots)]
+    if since is not None and not gaps and slots[0].rows >= _LEAST_IN_SURVEY:
+        gaps = [slots[0].first - since]  # one survey holds the changes of all the time before it
     is_bunched = median(slot.rows for slot in slots) >= 2
     if (
         gaps

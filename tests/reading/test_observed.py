@@ -9,7 +9,7 @@ import coevo_spark as coevo
 from coevo_spark import CoevoError
 from coevo_spark.simulate.logs import write_world
 from coevo_spark.simulate.world import World
-from tests.logs import activity, cliques, day, run, state, write
+from tests.logs import activity, cliques, day, read, run, state, write
 from tests.random_studies import random_study
 from tests.reference.analysis import analyse, read_study
 from tests.tables import assert_rows_equal, column, rows
@@ -157,3 +157,9 @@ def test_a_state_that_never_changes_has_nulls_and_the_reason(keys, reason, spark
         assert set(column(result, table, figure, **which)) == {None}
         assert set(column(result, table, "reason", **which)) == {f"friends {reason}"}
     assert set(column(result, "series", "connectivity", relation="friends")) == {0.5}
+
+
+def test_one_survey_cannot_date_its_ties(spark, tmp_path):
+    path = write(tmp_path, [(a, b, day(40, 0)) for a, b, _ in cliques(10, weeks=1)])
+    _, facts = read(tmp_path, spark, state(path), **WINDOW)
+    assert facts["times"]["log"]["resolution_seconds"] == 40 * 86_400
