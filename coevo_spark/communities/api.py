@@ -8,7 +8,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from coevo_spark.communities.graph import Communities, Graph
+from coevo_spark.communities.graph import Graph
+from coevo_spark.communities.grouping import Grouping
+from coevo_spark.communities.methods import CNM, CPM
 from coevo_spark.errors import CoevoError
 from coevo_spark.reading.ids import PADDED, UNUSUAL, Cells, cell_texts, ids_of, refuse_lost_zeros
 
@@ -27,7 +29,7 @@ def cnm(edges: pd.DataFrame) -> pd.DataFrame:
     by falling size, then by their sorted lists of ids.
     """
     graph = _graph(edges)
-    return _members(graph, graph.cnm())
+    return _members(graph, CNM().detect(graph))
 
 
 def cpm(edges: pd.DataFrame, k: int = 3) -> pd.DataFrame:
@@ -38,7 +40,7 @@ def cpm(edges: pd.DataFrame, k: int = 3) -> pd.DataFrame:
     if so many cliques overlap that the work would pass its budget.
     """
     graph = _graph(edges)
-    return _members(graph, graph.cpm(k))
+    return _members(graph, CPM(k).detect(graph))
 
 
 def _graph(edges: pd.DataFrame) -> Graph:
@@ -105,6 +107,6 @@ def _error(name: str, cause: str) -> CoevoError:
     return CoevoError(f"The column {name!r} {cause}")
 
 
-def _members(graph: Graph, found: Communities) -> pd.DataFrame:
+def _members(graph: Graph, found: Grouping) -> pd.DataFrame:
     nodes = graph.ids.take(found.node).to_pandas(deduplicate_objects=False)
     return pd.DataFrame({"community": found.community, "node": nodes})

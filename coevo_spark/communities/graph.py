@@ -6,7 +6,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from coevo_spark.communities.grouping import Grouping
 from coevo_spark.communities.sorted_arrays import distinct_pairs
 from coevo_spark.errors import CoevoError
 
@@ -53,19 +52,6 @@ class Graph:
         if total_edges < self.edge_count:
             raise ValueError(f"total_edges is {total_edges}, but this part has {self.edge_count}")
         return replace(self, total_edges=int(total_edges))
-
-    def cnm(self) -> Grouping:
-        from coevo_spark.communities.methods import CNM
-
-        return CNM().detect(self)
-
-    def cpm(self, k: int) -> Grouping:
-        from coevo_spark.communities.methods import CPM
-
-        return CPM(k).detect(self)
-
-
-Communities = Grouping  # for api.py
 
 
 def degrees(low: np.ndarray, high: np.ndarray, node_count: int) -> np.ndarray:
