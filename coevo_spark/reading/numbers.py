@@ -1,4 +1,4 @@
-"""Numbers in text columns. The decimal mark is settled once, from all of a column's values."""
+"""Numbers in text columns. The decimal mark is chosen once, from all of a column's values."""
 
 from pyspark.sql import Column
 from pyspark.sql import functions as F

@@ -96,7 +96,7 @@ def read(workspace: Workspace, study: Study, frames: Mapping[str, Any]) -> ReadF
         is_separate = name in logs.separate
         recordings.append(observation.recording(name, found, calendar, periods, is_separate))
     timeline = Timeline(relations, periods, recordings, study.period, calendar.clock.zone)
-    calendar.refuse_stretched(timeline, [found.occupied for found in spreads.values()])
+    calendar.refuse_stretched(timeline, list(spreads.values()))
     workspace.write_table("periods", _period_rows(periods, calendar))
     return ReadFacts(
         rows,

@@ -88,12 +88,12 @@ class Calendar:
             f"{name} has no link: of its {counts['read']:,} rows, {cause}, or leave {name} out."
         )
 
-    def refuse_stretched(self, timeline: Timeline, occupied: list[set[int]]) -> None:
+    def refuse_stretched(self, timeline: Timeline, spreads: list[Spread]) -> None:
         """A stray date must not silently stretch a study over mostly empty periods."""
         if self._study.start and self._study.end:
             return
         periods = len(timeline.periods)
-        filled = {index: len(occupied[index]) for index in timeline.activities}
+        filled = {index: self._filled_periods(spreads[index]) for index in timeline.activities}
         # A log may start late or end early, as long as another one fills the window.
         recorded = {index: len(timeline.observed[index]) for index in filled}
         unbroken = {
@@ -107,7 +107,7 @@ class Calendar:
             if 2 * count < (recorded if is_filled else unbroken)[index]
         }
         # States may change rarely, so it takes more to stop a study that has nothing else.
-        changes = len(set().union(*occupied))
+        changes = len(set().union(*(spread.occupied for spread in spreads)))
         if not filled and periods > 100 and 10 * changes < periods:
             sparse = {"The study": changes}
         for name, count in sparse.items():
@@ -163,6 +163,11 @@ class Calendar:
 
     def shown_dates(self, name: str) -> list[str]:
         return [self.show(edge) for edge in self._dates[name].span or ()]
+
+    def _filled_periods(self, spread: Spread) -> int:
+        """In a log of several days, nights are no stray: a link fills all periods of its day."""
+        days = len({self.clock.wall(slot.first).date() for slot in spread.slots})
+        return max(len(spread.occupied), days * (DAY // self.length.mean) if days >= 3 else 0)
 
     def _has_links_anyway(self) -> bool:
         dates = self._dates.values()

@@ -27,7 +27,9 @@ PACKAGE_UNITS = {
     "sas_date": (datetime(1960, 1, 1), DAY),
     "spss": (datetime(1582, 10, 14), SECOND),
 }
-NUMBER_FORMATS = ("year", "excel", *PACKAGE_UNITS, *EPOCH_UNITS, *ELAPSED_UNITS)
+# .NET and Windows count tenths of a microsecond, from these days.
+TICK_ORIGINS = {"dotnet_ticks": datetime(1, 1, 1), "filetime": datetime(1601, 1, 1)}
+NUMBER_FORMATS = ("year", "excel", *PACKAGE_UNITS, *TICK_ORIGINS, *EPOCH_UNITS, *ELAPSED_UNITS)
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH_NAME = (
@@ -75,6 +77,15 @@ MONTH_FIRST = _spelling("month/day/year", f"{_MONTH}[-/.] ?{_DAY}[-/.] ?{_SHORT_
 SHORT_YEAR_FIRST = _spelling(
     "yy-month-day", f"(<year>[0-9]{{2}})[-/.] ?{_MONTH}[-/.] ?{_DAY}{_TIME}"
 )
+NAMED_DAY_FIRST = _spelling(
+    "day month-name year",
+    f"{_ON_WEEKDAY}{_DAY}(?:st|nd|rd|th|[.])?[-/ ]?{_NAMED}[-/, ]*{_SHORT_YEAR}{_TIME}",
+)
+NAMED_YEAR_FIRST = _spelling(
+    "yy month-name day", f"(<year>[0-9]{{2}})[-/. ]?{_NAMED}[-/ ]?{_DAY}{_TIME}"
+)
+# The start of a value that may be either of those two, such as 24-jan-05.
+SHORT_NAMED_DATE = f"^[0-9]{{2}}[-/. ]?(?:{_MONTH_NAME})[.]?[-/ ]?[0-9]{{1,2}}"
 # Spreadsheets and pandas put a day of no meaning before a time of day.
 TIME_OF_DAY = _spelling(
     "time of day", f"(?:[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}[t ]|0 days )?{_TIME_OF_DAY}"
@@ -87,10 +98,7 @@ COMPACT = _spelling(
 USUAL_SPELLINGS = (
     YEAR_FIRST,
     DAY_FIRST,
-    _spelling(
-        "day month-name year",
-        f"{_ON_WEEKDAY}{_DAY}(?:st|nd|rd|th|[.])?[-/ ]?{_NAMED}[-/, ]*{_SHORT_YEAR}{_TIME}",
-    ),
+    NAMED_DAY_FIRST,
     _spelling(
         "month-name day year",
         f"{_ON_WEEKDAY}{_NAMED}[-/ ]+{_DAY}(?:st|nd|rd|th)?[-/, ]+{_SHORT_YEAR}{_TIME}",

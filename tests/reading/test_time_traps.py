@@ -32,16 +32,59 @@ def test_the_future_is_allowed_where_the_window_settles_it(spark, tmp_path):
     assert len(times(tmp_path, spark, stray[1:], {"start": "2190-01-01"})) == 1
 
 
-@pytest.mark.parametrize("pattern", ["%y/%m/%d %H:%M", "%y.%m.%d", "%y-%m-%d"])
+@pytest.mark.parametrize(
+    "pattern", on_each_engine(["%y-%b-%d", "%y/%m/%d %H:%M", "%y%b%d"], every=3)
+)
 def test_a_short_year_in_front_is_not_taken_for_the_day(pattern, spark, tmp_path):
-    with pytest.raises(CoevoError, match=r'the year, the day.*"yy.M.d'):
-        times(tmp_path, spark, [day.strftime(pattern) for day in DAYS])
+    values = [day.strftime(pattern) for day in DAYS]
+    assert times(tmp_path, spark, values) == [f"{day} 00:00:00" for day in DAYS]
+    # These could also be 24 January of each year from 2001 to 2020.
+    with pytest.raises(CoevoError, match=r"whether the year.*comes first") as stop:
+        times(tmp_path, spark, values[:20])
+    year_first = str(stop.value).split('"')[-2]
+    assert times(tmp_path, spark, values[:1], time_format=year_first) == ["2024-01-01 00:00:00"]
+
+
+@pytest.mark.parametrize(
+    "pattern, form", [("%y%m%d%H%M%S", "yyMMddHHmmss"), ("%d%m%y%H%M", "ddMMyyHHmm")]
+)
+def test_dates_and_times_without_separators_do_not_pass_as_epochs(pattern, form, spark, tmp_path):
+    moments = [datetime(2012, 1, 3) + timedelta(minutes=997 * step) for step in range(12)]
+    values = [moment.strftime(pattern) for moment in moments]
+    with pytest.raises(CoevoError, match=f'without separators.*"{form}"'):
+        times(tmp_path, spark, values)
+    assert times(tmp_path, spark, values, time_format=form) == list(map(str, moments))
+
+
+def test_epochs_whose_extremes_look_like_dates_are_read(spark, tmp_path):
+    assert len(times(tmp_path, spark, [*range(1201010000, 1201020000, 777), 1201020000])) == 14
+
+
+TICKS = {"dotnet_ticks": 633031670450000000, "filetime": 128120438450000000}
+
+
+@pytest.mark.parametrize("form", on_each_engine(TICKS, every=2))
+def test_ticks_do_not_pass_as_nanoseconds(form, spark, tmp_path):
+    with pytest.raises(CoevoError, match=f'time_format to "{form}"'):
+        times(tmp_path, spark, [TICKS[form]])
+    assert times(tmp_path, spark, [TICKS[form]], time_format=form) == ["2006-12-31 13:04:05"]
+
+
+def test_a_log_that_is_quiet_at_night_may_have_periods_of_hours(spark, tmp_path):
+    rows = [("a", "b", f"{day} {hour}:30") for day in DAYS[:5] for hour in range(10, 16)]
+    assert len(read(tmp_path, spark, activity(write(tmp_path, rows)), period="1h")[0]) == 30
+    stray = write(tmp_path, [*rows, ("a", "b", "2023-12-01 10:00")])
+    with pytest.raises(CoevoError, match="has links in only"):
+        read(tmp_path, spark, activity(stray), period="1h")
 
 
 SOUND = {
     "%d/%m/%y": DAYS,
     "%d-%m-%y": DAYS[12:15],
     "%m/%d/%y": DAYS,
+    "%d-%b-%y": DAYS,
+    "%d %b %y": DAYS[14:15],
+    "%d/%m/%y 0:00": [date(year, month, 15) for year in (2020, 2021) for month in range(1, 13)],
     "%d.%m.%y": [date(year, 1, 1) for year in range(2005, 2020)],
     "%y/%m/%d": [date(1999, 12, 30), date(2000, 1, 2)],
 }
@@ -159,6 +202,9 @@ def test_timestamps_that_are_all_midnights_are_bare_dates(spark, tmp_path):
     frame = pd.DataFrame({"src": ["a"], "dst": "b", "time": pd.Timestamp("2024-01-05")})
     with pytest.raises(CoevoError, match="until_inclusive"):
         read(tmp_path, spark, state(until="end"), frame.assign(end=frame.time))
+    text = "src,dst,time,end\na,b,13/01/24 0:00,13/01/24 0:00\na,c,14/01/24 0:00,15/02/24 0:00\n"
+    with pytest.raises(CoevoError, match="until_inclusive"):
+        read(tmp_path, spark, state(write(tmp_path, text), until="end"))
 
 
 def test_infinity_is_an_open_end(spark, tmp_path):

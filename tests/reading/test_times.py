@@ -54,7 +54,7 @@ FORMATTED = {
 
 
 def times(folder, spark, values, study=WIDE, **keys):
-    rows = "".join(f"a\t{at:03}\t{value}\n" for at, value in enumerate(values))
+    rows = "".join(f"a\t{index:03}\t{value}\n" for index, value in enumerate(values))
     path = write(folder, "src\tdst\ttime\n" + rows)
     return [link[2] for link in read(folder, spark, activity(path, **keys), **study)[0]]
 

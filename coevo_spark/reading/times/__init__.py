@@ -1,1 +1,1 @@
-"""Times in any form, settled once for a column and read as instants."""
+"""Times in any form, inferred once for a column and read as instants."""

@@ -11,11 +11,12 @@ from coevo_spark.engine.frames import count_if
 from coevo_spark.errors import examples
 from coevo_spark.reading.numbers import cell, plain_number
 from coevo_spark.reading.sources import Opened
+from coevo_spark.reading.times.false_epochs import refuse_false_epochs
 from coevo_spark.reading.times.form import TimeForm, reading
 from coevo_spark.study import Study
 from coevo_spark.timeline.clock import LATEST, Clock, as_micros
 from coevo_spark.timeline.length import DAY, SECOND, PeriodLength
-from coevo_spark.timeline.patterns import ELAPSED_UNITS, EPOCH_UNITS, PACKAGE_UNITS
+from coevo_spark.timeline.patterns import ELAPSED_UNITS, EPOCH_UNITS, PACKAGE_UNITS, TICK_ORIGINS
 
 # Below this a number is no epoch by itself: as seconds it would be before March 1973.
 _SMALL = 1e8
@@ -115,7 +116,7 @@ def _lookalikes(size: Column) -> tuple[Column, Column]:
     )
 
 
-def settle_unit(
+def infer_unit(
     source: Opened, key: str, numbers: Numbers, study: Study, may_be_elapsed: bool
 ) -> str:
     least, most = numbers.least, numbers.most
@@ -131,6 +132,8 @@ def settle_unit(
     # A few zeros and wild values are strays, which the window's check shows by their dates.
     others = numbers.total - sum(numbers.plausible.values()) - numbers.zeros
     if len(units) == 1 and others <= min(max(2, numbers.total // 1000), numbers.total // 3):
+        if numbers.is_whole:
+            refuse_false_epochs(source, key, numbers.value, int(least), int(most), units[0])
         return units[0]
     # Small numbers are seconds only if that gives a study, which days or hours would not.
     span = max(DAY, 2 * PeriodLength.parse(study.period).mean)
@@ -174,6 +177,10 @@ def counted_form(unit: str, numbers: Numbers, study: Study) -> TimeForm:
         origin, step = PACKAGE_UNITS[unit]
         micros = _scaled(value, step, numbers.is_whole) + as_micros(origin)
         covers, is_wall = "1d" if step == DAY and numbers.is_whole else None, True
+    elif unit in TICK_ORIGINS:
+        micros = _scaled(value, 0.1, numbers.is_whole) + as_micros(TICK_ORIGINS[unit])
+        micros = F.when((value > 0) & (micros <= LATEST), micros)
+        is_wall = unit == "dotnet_ticks"
     elif unit in EPOCH_UNITS:
         micros = _scaled(value, EPOCH_UNITS[unit], numbers.is_whole)
         reach = max(-numbers.least, numbers.most) * EPOCH_UNITS[unit]
@@ -194,7 +201,8 @@ def _scaled(value: Column, micros: float, is_whole: bool) -> Column:
     """Null where the time would be past the year 9999, well before a long overflows."""
     whole = value.cast("long")
     if micros < 1:
-        thousands = (whole - F.pmod(whole, F.lit(1000))).cast("decimal(20,0)") / 1000
-        return F.when(value.between(-9e18, 9e18), thousands.cast("long"))
+        divisor = round(1 / micros)
+        quotient = (whole - F.pmod(whole, F.lit(divisor))).cast("decimal(20,0)") / divisor
+        return F.when(value.between(-9e18, 9e18), quotient.cast("long"))
     scaled = whole * int(micros) if is_whole else F.round(value * float(micros)).cast("long")
     return F.when(value.between(-LATEST // int(micros), LATEST // int(micros)), scaled)

@@ -1,4 +1,4 @@
-"""Settles a time column's form from all its values."""
+"""Infers a time column's form from all its values."""
 
 import re
 from collections import Counter
@@ -9,7 +9,7 @@ from coevo_spark.engine.frames import count_if
 from coevo_spark.errors import examples
 from coevo_spark.reading.numbers import cell, number_pattern
 from coevo_spark.reading.sources import Opened
-from coevo_spark.reading.times.counted import NAME_THE_DATE, Numbers, counted_form, settle_unit
+from coevo_spark.reading.times.counted import NAME_THE_DATE, Numbers, counted_form, infer_unit
 from coevo_spark.reading.times.form import (
     PLAIN_ISO,
     TIME_TYPES,
@@ -17,7 +17,7 @@ from coevo_spark.reading.times.form import (
     plain_iso_form,
     typed_form,
 )
-from coevo_spark.reading.times.order import settle_order
+from coevo_spark.reading.times.order import infer_named_order, infer_order
 from coevo_spark.reading.times.written import (
     count_fitting,
     count_shapes,
@@ -28,8 +28,10 @@ from coevo_spark.study import Study
 from coevo_spark.timeline.patterns import (
     COMPACT,
     DAY_FIRST,
+    NAMED_DAY_FIRST,
     NUMBER_FORMATS,
     PACKAGE_UNITS,
+    TICK_ORIGINS,
     TIME_OF_DAY,
     compile_pattern,
 )
@@ -66,14 +68,14 @@ def infer_time_format(
         numbers = Numbers.of(source, key, as_integers=False)
 
     if not time_format and (
-        hint in ("elapsed_s", "year", "excel", *PACKAGE_UNITS) or not numbers.total
+        hint in ("elapsed_s", "year", "excel", *PACKAGE_UNITS, *TICK_ORIGINS) or not numbers.total
     ):
         time_format = hint if hint in NUMBER_FORMATS else "epoch_s"
     if time_format:
         return counted_form(time_format, numbers, study)
     if hint == COMPACT.name or any(numbers.are_dates(source, more) for more in (0, 4, 6)):
         return written_form(source, key, COMPACT, count_shapes(source, key), study)
-    unit = settle_unit(source, key, numbers, study, may_be_elapsed=not hint)
+    unit = infer_unit(source, key, numbers, study, may_be_elapsed=not hint)
     return counted_form(unit, numbers, study)
 
 
@@ -92,7 +94,9 @@ def _usual_form(
         found = examples(source.examples(text, text.isNotNull()))
         raise source.error(key, f"holds times of day without a date ({found}), so {NAME_THE_DATE}.")
     if spelling is DAY_FIRST:
-        spelling = settle_order(source, key, study, hint)
+        spelling = infer_order(source, key, study, hint)
+    elif spelling is NAMED_DAY_FIRST:
+        spelling = infer_named_order(source, key, shapes, study, hint)
     return written_form(source, key, spelling, shapes, study)
 
 

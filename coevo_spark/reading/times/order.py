@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import date
+from itertools import pairwise
 
 from pyspark.sql import functions as F
 
@@ -16,6 +18,10 @@ from coevo_spark.study import Study
 from coevo_spark.timeline.patterns import (
     DAY_FIRST,
     MONTH_FIRST,
+    MONTHS,
+    NAMED_DAY_FIRST,
+    NAMED_YEAR_FIRST,
+    SHORT_NAMED_DATE,
     SHORT_YEAR_FIRST,
     Spelling,
 )
@@ -27,9 +33,11 @@ _DATE = (
     "^[0-9]{1,2}[-/.] ?[0-9]{1,2}[-/.] ?[0-9]{2}(?:[0-9]{2})?|^[0-9]{2}[-/.][0-9]{1,2}[-/.][0-9]"
 )
 _LETTERS = {"day": "d", "month": "M", "year": "yy"}
+_YEAR = 365  # days
+_FEWEST_DAYS = 20  # different days of the month
 
 
-def settle_order(source: Opened, key: str, study: Study, hint: str | None) -> Spelling:
+def infer_order(source: Opened, key: str, study: Study, hint: str | None) -> Spelling:
     """An order is taken only if the values rule out the others, or the `hint` has it."""
     file = F.col(FILE) if source.several_files else F.lit(0)
     dates = source.frame.select(
@@ -43,7 +51,10 @@ def settle_order(source: Opened, key: str, study: Study, hint: str | None) -> Sp
         for order in (DAY_FIRST, MONTH_FIRST, SHORT_YEAR_FIRST)
     }
     hinted = _order_named(hint)
-    if hinted is not SHORT_YEAR_FIRST and not _may_be_year_first(readings):
+    usual = max(readings[DAY_FIRST], readings[MONTH_FIRST], key=len)
+    if hinted is None and _must_be_year_first(key, readings[SHORT_YEAR_FIRST], usual):
+        return SHORT_YEAR_FIRST
+    if hinted is not SHORT_YEAR_FIRST and not _may_be_year_first(readings[SHORT_YEAR_FIRST], usual):
         del readings[SHORT_YEAR_FIRST]
     readable = set().union(*readings.values())
     possible = [order for order, days in readings.items() if len(days) == len(readable)]
@@ -52,7 +63,7 @@ def settle_order(source: Opened, key: str, study: Study, hint: str | None) -> Sp
     if not possible:
         found = examples(min(readable - days.keys()) for days in readings.values())
         cause = f"has the day first in some rows and the month first in others ({found})"
-        raise _unsettled(source, key, cause, list(readings))
+        raise _unclear_order(source, key, cause, list(readings))
     order, *others = possible
     if any(readings[other] != readings[order] for other in others):
         rivals = "the year, the day or the month" if SHORT_YEAR_FIRST in possible else None
@@ -60,10 +71,37 @@ def settle_order(source: Opened, key: str, study: Study, hint: str | None) -> Sp
             f"does not show whether {rivals or 'the day or the month'} comes first "
             f"({examples(sorted(readable))})"
         )
-        raise _unsettled(source, key, cause, possible)
+        raise _unclear_order(source, key, cause, possible)
     if key.startswith("time") and order is not SHORT_YEAR_FIRST:
         _refuse_odd_file(source, key, files, order, readings)
     return order
+
+
+def infer_named_order(
+    source: Opened, key: str, shapes: Collection[str], study: Study, hint: str | None
+) -> Spelling:
+    """For dates like 24-Jan-05, which have the day first unless their values speak against it."""
+    orders = (NAMED_DAY_FIRST, NAMED_YEAR_FIRST)
+    for order in orders:
+        if hint == order.name:
+            return order
+    matches = [re.match(f"{SHORT_NAMED_DATE}(?![0-9])", shape) for shape in shapes]
+    others = (shape for shape, match in zip(shapes, matches, strict=True) if not match)
+    if any(map(NAMED_DAY_FIRST.read, others)):  # such as 5-Jan-24 or 05-Jan-2024
+        return NAMED_DAY_FIRST
+    texts = sorted({match[0] for match in matches if match})
+    usual, year_first = (_days(texts, order, last_short_year(study)) for order in orders)
+    if _must_be_year_first(key, year_first, usual):
+        return NAMED_YEAR_FIRST
+    if _may_be_year_first(year_first, usual) and _span(year_first) < 0.9 * _span(usual):
+        text = cell(source, key)
+        sample = source.examples(text, text.rlike(SHORT_NAMED_DATE))[0]
+        date_pattern = re.sub("[a-z]+", "MMM", texts[0]).strip("0123456789")
+        clock = _clock_pattern(sample)
+        patterns = [f"dd{date_pattern}yy{clock}", f"yy{date_pattern}dd{clock}"]
+        cause = f"does not show whether the year or the day comes first ({examples(texts)})"
+        raise _asks_for_pattern(source, key, cause, patterns)
+    return NAMED_DAY_FIRST
 
 
 def _days(texts: list[str], order: Spelling, last_year: int) -> Days:
@@ -73,8 +111,10 @@ def _days(texts: list[str], order: Spelling, last_year: int) -> Days:
             year = int(parts["year"])
             if len(parts["year"]) == 2:
                 year += 2000 if year <= last_year else 1900
+            month = parts["month"]
+            number = MONTHS.index(month[:3]) + 1 if order.named_month else int(month)
             with suppress(ValueError):
-                days[text] = date(year, int(parts["month"]), int(parts["day"]))
+                days[text] = date(year, number, int(parts["day"]))
     return days
 
 
@@ -85,18 +125,37 @@ def _order_named(hint: str | None) -> Spelling | None:
     return next(named, None)
 
 
-def _may_be_year_first(readings: dict[Spelling, Days]) -> bool:
-    """Days that are taken for years scatter a log over decades, so the wrong order is the wider."""
-    days = readings[SHORT_YEAR_FIRST].values()
-    usual = max(readings[DAY_FIRST], readings[MONTH_FIRST], key=len).values()
-    if not days or len(usual) < 0.9 * len(days):
-        return len(days) > len(usual)
-    # Yearly and monthly data have the first or the last day of a month in front.
-    if {day.year for day in days} <= {2001, 1928, 1929, 1930, 1931}:
+def _must_be_year_first(key: str, year_first: Days, usual: Days) -> bool:
+    """Whether the `usual` order can only be wrong. Where it takes the last days of months for
+    years, it gives a few dates around 1930 and then none until 2001."""
+    if not key.startswith("time"):  # other dates may well lie around 2030
         return False
-    return len(days) >= 0.9 * len(usual) and max(days) - min(days) <= 1.1 * (
-        max(usual) - min(usual)
+    if len(year_first) < len(usual) or len({day.day for day in year_first.values()}) < _FEWEST_DAYS:
+        return False
+    return max(_gaps(usual)) > 60 * _YEAR and _span(year_first) < 20 * _YEAR
+
+
+def _may_be_year_first(year_first: Days, usual: Days) -> bool:
+    """Days that are taken for years scatter a log over decades, so the wrong order is the wider."""
+    if not year_first or len(usual) < 0.9 * len(year_first):
+        return len(year_first) > len(usual)
+    # Yearly and monthly data have the first or the last day of a month in front.
+    if {day.year for day in year_first.values()} <= {2001, 1928, 1929, 1930, 1931}:
+        return False
+    is_monthly = len(usual) > 12 and max(_gaps(usual)) <= 31 and min(_gaps(usual)) >= 28
+    return (
+        not is_monthly
+        and len(year_first) >= 0.9 * len(usual)
+        and _span(year_first) <= 1.1 * _span(usual)
     )
+
+
+def _gaps(days: Days) -> list[int]:
+    return [(later - day).days for day, later in pairwise(sorted(set(days.values())))] or [0]
+
+
+def _span(days: Days) -> int:
+    return sum(_gaps(days))
 
 
 def _refuse_odd_file(
@@ -126,21 +185,31 @@ def _refuse_odd_file(
             f"files only with the {other.parts[0]} first ({examples(texts[file])}). Save that "
             "file's dates like the others'"
         )
-        raise _unsettled(source, key, cause, [order], "If they are so already, set")
+        raise _unclear_order(source, key, cause, [order], "If they are so already, set")
 
 
-def _unsettled(
+def _unclear_order(
     source: Opened, key: str, cause: str, orders: list[Spelling], remedy: str = "Set"
 ) -> CoevoError:
     text = cell(source, key)
     sample = source.examples(text, text.rlike(_DATE))[0]
     mark = re.sub("[^-/.]", "", sample)[:1]
     letters = _LETTERS | ({"year": "yyyy"} if re.match("[0-9]+.[0-9]+.[0-9]{4}", sample) else {})
-    clock = " H:mm" + ":ss" * (sample.count(":") > 1) if ":" in sample else ""
-    clock = clock.replace("H", "h") + " a" if sample.endswith("m") else clock
     dates = (mark.join(letters[part] for part in order.parts[:3]) for order in orders)
-    patterns = " or ".join(f'"{pattern}{clock}"' for pattern in dates)
+    patterns = [pattern + _clock_pattern(sample) for pattern in dates]
+    return _asks_for_pattern(source, key, cause, patterns, remedy)
+
+
+def _clock_pattern(sample: str) -> str:
+    clock = " H:mm" + ":ss" * (sample.count(":") > 1) if ":" in sample else ""
+    return clock.replace("H", "h") + " a" if sample.endswith("m") else clock
+
+
+def _asks_for_pattern(
+    source: Opened, key: str, cause: str, patterns: list[str], remedy: str = "Set"
+) -> CoevoError:
+    shown = " or ".join(f'"{pattern}"' for pattern in patterns)
     if key.startswith("where"):
         call = f"to_timestamp({source.names[key]}, PATTERN)"
-        return source.error(key, f"{cause}. In where, write {call} with {patterns}.")
-    return source.error(key, f"{cause}. {remedy} time_format = {patterns}.")
+        return source.error(key, f"{cause}. In where, write {call} with {shown}.")
+    return source.error(key, f"{cause}. {remedy} time_format = {shown}.")

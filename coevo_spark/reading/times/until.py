@@ -74,10 +74,10 @@ def _counts_from_start(form: TimeForm) -> bool:
 
 
 def _holds_midnights(source: Opened, form: TimeForm, clock: Clock) -> bool:
-    """pandas has no type for dates, and stores them as timestamps."""
-    if not source.types.get("until", "").startswith("timestamp"):
+    """pandas, databases and spreadsheets often give a bare date the time 00:00."""
+    if form.covers:
         return False
-    ends = source.frame.select("until").where("until IS NOT NULL")
+    ends = source.frame.where(F.col("until_at") < _NEVER)
     # The first few tell exact times apart, without a pass over them all.
     return not any(
         replace(source, frame=form.with_wall(rows, "_wall", clock)).aggregate(

@@ -12,15 +12,27 @@ from coevo_spark.reading.times.century import century_sql
 from coevo_spark.reading.times.form import TimeForm
 from coevo_spark.study import Study
 from coevo_spark.timeline.length import DAY, SECOND
-from coevo_spark.timeline.patterns import MONTHS, TIME_OF_DAY, USUAL_SPELLINGS, Spelling
+from coevo_spark.timeline.patterns import (
+    MONTHS,
+    SHORT_NAMED_DATE,
+    TIME_OF_DAY,
+    USUAL_SPELLINGS,
+    Spelling,
+)
 
 _MOST_SHAPES = 20_000
 
 
 def count_shapes(source: Opened, key: str) -> Counter[str]:
-    """The column's values with every digit made 1. There are few, so the driver can judge them."""
+    """The column's values with every digit made 1. There are few, so the driver can judge them.
+
+    A date like 24-jan-05 keeps its digits, since only they can tell which end is the year.
+    """
     text = cell(source, key)
-    shapes = source.frame.select(F.translate(text, "023456789", "1" * 9).alias("shape"))
+    texts = source.frame.select(text.alias("text"))
+    texts = texts.withColumn("date", F.regexp_extract("text", SHORT_NAMED_DATE, 0))
+    rest = "translate(substr(text, length(date) + 1), '023456789', '111111111')"
+    shapes = texts.selectExpr(f"concat(date, {rest}) AS shape")
     counts = shapes.where("shape IS NOT NULL").groupBy("shape").count()
     commonest = counts.orderBy(F.desc("count"), "shape").limit(_MOST_SHAPES)
     return Counter(dict(map(tuple, source.engine.collect(commonest))))
