@@ -3,6 +3,7 @@
 import bz2
 import glob
 import lzma
+import os
 import re
 import zipfile
 from contextlib import suppress
@@ -112,16 +113,17 @@ def _refuse_parts_of_tables(root: Location, entries: list[str], files: list[File
     """Only a table's log knows which of the Parquet files in its folder are deleted."""
     logs = (found for name in entries if (found := _TABLE_LOG.match(name)))
     tables = {(root / found[1]).path.rstrip("/"): found.lastgroup for found in logs}
-    folder = root
+    # A link can lead into a table.
+    folder = real = root if root.uri else Location.of(os.path.realpath(root.path))
     while folder.parent.path not in (folder.path, ""):
         folder = folder.parent
         with suppress(OSError):  # one may read a folder, and not those above it
             if is_delta_table(folder):
                 tables[folder.path] = "Delta"
     for table, kind in tables.items():
-        if any(
-            file.place.path.startswith(f"{table}/") and file.format == "parquet" for file in files
-        ):
+        holds_root = real.path.startswith(f"{table}/")
+        inside = (file for file in files if holds_root or file.place.path.startswith(f"{table}/"))
+        if any(file.format == "parquet" for file in inside):
             remedy = "path to the table's own folder" if kind == "Delta" else "table to its name"
             raise CoevoError(
                 f"its files are part of the {kind} table {table}, whose folder also holds deleted "

@@ -1,5 +1,6 @@
 """Cells of text that list several receivers."""
 
+import json
 from typing import TYPE_CHECKING
 
 from pyspark.sql import Column, DataFrame
@@ -14,19 +15,27 @@ from coevo_spark.study import Relation
 if TYPE_CHECKING:
     from coevo_spark.reading.id_columns import IdColumn
 
+_ASIAN = "\uff1b\uff0c\u3001"  # the wide semicolon and comma, and the ideographic comma
 # The later ones are also found inside ids, and inside lists with an earlier one.
-_SEPARATORS = (";", "|", "\n", "\t", ",", "/", "+", "&", " ")
-MAY_BE_LIST = r"[;|\n\t,/+& ]|^[\[{].*[\]}]$"
-# As Python, JSON and PostgreSQL write lists. [deleted] and {6B29FC40-CA47} are ids.
-_BRACKETED = r"""^[\[{](?:|[0-9]+|["'].*|.*[,;|].*|[0-9 ]+)[\]}]$"""
+_CLEAR_SEPARATORS = (";", "|", "\n", "\t", *_ASIAN, ",")
+_SEPARATORS = (*_CLEAR_SEPARATORS, "/", "+", "&", " and ", " ")
+MAY_BE_LIST = rf"[;|\n\t,/+& {_ASIAN}]|^[\[{{].*[\]}}]$"
+# As Python, JSON, R and PostgreSQL write lists. [deleted] and {6B29FC40-CA47} are ids.
+_BRACKETED = (
+    r"""^[\[{](?:|[0-9]+|["'].*|.*[,;|].*|[0-9 ]+)[\]}]$"""
+    r"""|^c?\((?:["'].*["'],?|[0-9]+,[0-9, ]*)\)$"""
+)
+_REMEDIES = {"dst": "Set", "src": "Only dst can hold lists, so swap src and dst and set"}
 _BREAK = "\x1f"
-_ADDRESS = r"^[^@ ,;|/]+@[^@ ,;|/]+[.][a-z]+$"
+_ADDRESS = r"^[^@ ,;|/]+@[^@ ,;|/]+[.][a-z]+$|^@[a-z0-9_]+$"
 
 
 def split_receivers(frame: DataFrame, separator: str) -> DataFrame:
     """A row for each id that `dst` lists."""
     cell = F.col("dst")
-    frame = frame.where(~F.coalesce(trimmed(cell).isin("[]", "{}"), F.lit(False)))
+    frame = frame.where(
+        ~F.coalesce(trimmed(cell).isin("[]", "{}", "()", "character(0)"), F.lit(False))
+    )
     return _with_items(frame, cell, separator, "dst")
 
 
@@ -35,21 +44,23 @@ def refuse_lists(columns: list["IdColumn"], cells: DataFrame) -> None:
     texts = cells.select("id_column", F.lower(trimmed(F.col("cell"))).alias("text"), "cell")
     for number, column in enumerate(columns):
         source, settings = column.source, column.source.settings
-        if column.key != "dst" or source.types["dst"] != "string":
+        if column.key not in _REMEDIES or source.types[column.key] != "string":
             continue
         if not isinstance(settings, Relation) or settings.split is not None:
             continue
         own = texts.where(F.col("id_column") == number)
-        flags = (F.max(_is_list(F.col("text"), mark)) for mark in _SEPARATORS)
+        marks = _SEPARATORS if column.key == "dst" else _CLEAR_SEPARATORS
+        flags = (F.max(_is_list(F.col("text"), mark)) for mark in marks)
         present = source.engine.collect(
             own.agg(*(flag.alias(f"_{index}") for index, flag in enumerate(flags)))
         )[0]
-        for separator in (mark for mark, found in zip(_SEPARATORS, present, strict=True) if found):
+        for separator in (mark for mark, found in zip(marks, present, strict=True) if found):
             if lists := _lists(columns, number, texts, separator):
-                shown = separator.encode("unicode_escape").decode()
+                shown = json.dumps(separator, ensure_ascii=False)
                 raise source.error(
-                    "dst",
-                    f'has cells that list other ids ({examples(lists)}). Set split = "{shown}" '
+                    column.key,
+                    f"has cells that list other ids ({examples(lists)}). "
+                    f"{_REMEDIES[column.key]} split = {shown} "
                     "for a link to each of them, or split = false if each cell is one id.",
                 )
 
@@ -58,13 +69,14 @@ def _lists(columns: list["IdColumn"], number: int, texts: DataFrame, separator: 
     """Examples, if most cells with the separator are made of ids and are none themselves."""
     engine, text = columns[number].source.engine, F.col("text")
     is_marked = _is_list(text, separator)
-    others = [index for index, column in enumerate(columns) if column.key != "dst"]
+    key = columns[number].key
+    others = [index for index, column in enumerate(columns) if column.key != key]
     # 1,234 is no list where another column has 1234.
     whole = F.when(text.rlike("^[0-9]{1,3}(?:[, ][0-9]{3})+$"), F.translate(text, ", ", ""))
     texts = texts.withColumn("whole", F.coalesce(whole, text))
-    senders = texts.where(F.col("id_column").isin(*others)).select("whole").distinct()
+    elsewhere = texts.where(F.col("id_column").isin(*others)).select("whole").distinct()
     marked = texts.where((F.col("id_column") == number) & is_marked).join(
-        senders.withColumn("is_id", F.lit(True)), "whole", "left"
+        elsewhere.withColumn("is_id", F.lit(True)), "whole", "left"
     )
     items = _with_items(marked, text, separator, "item")
     known = texts.where(~is_marked).select(text.alias("item")).distinct()
@@ -80,9 +92,9 @@ def _lists(columns: list["IdColumn"], number: int, texts: DataFrame, separator: 
     )[0]
     if not lists:
         return []
-    # Senders' ids show whether the separator is usual inside an id.
-    is_sender = (F.col("id_column") == number - 1) & is_marked
-    usual = engine.collect(texts.agg(count_if(is_sender)))[0][0]
+    # The ids at the other end show whether the separator is usual inside an id.
+    is_opposite = (F.col("id_column") == number + (1 if key == "src" else -1)) & is_marked
+    usual = engine.collect(texts.agg(count_if(is_opposite)))[0][0]
     is_common = 2 * lists > cells + usual or (not usual and lists >= 10 and 10 * lists > cells)
     return sorted(set(sample)) if is_common else []
 
@@ -96,7 +108,9 @@ def _with_items(frame: DataFrame, cell: Column, separator: str, name: str) -> Da
     mark = "".join(char if char.isalnum() else rf"\x{{{ord(char):x}}}" for char in separator)
     gap = f"[{SPACES}]*(?:{mark}[{SPACES}]*)+"
     text = trimmed(cell)
-    inside = F.when(text.rlike(_BRACKETED), F.regexp_replace(text, "^. *| *.$", "")).otherwise(text)
+    inside = F.when(text.rlike(_BRACKETED), F.regexp_replace(text, "^c?. *| *.$", "")).otherwise(
+        text
+    )
     frame = frame.withColumn(name, inside)
     text = F.col(name)
     # A separator between quotes is part of an id. Apostrophes are quotes only around an item.

@@ -12,9 +12,9 @@ from coevo_spark.engine.threads import in_parallel, map_in_parallel
 from coevo_spark.reading import id_checks, row_counts
 from coevo_spark.reading.formats.names import Wanted
 from coevo_spark.reading.ids import composed
-from coevo_spark.reading.nodes import Nodes, settle_ids
+from coevo_spark.reading.nodes import Nodes, assign_keys
 from coevo_spark.reading.rejects import refusal, rejected_rows
-from coevo_spark.reading.repeats import rows_with_repeats_settled
+from coevo_spark.reading.repeats import rows_checked_for_repeats
 from coevo_spark.reading.rows import BAD, FILTERED, LINK, SELF_LINK, Parsed, parse, row_status
 from coevo_spark.reading.shared_sources import SharedSource, find_sharing
 from coevo_spark.reading.sources import Opened, open_source
@@ -52,7 +52,7 @@ def read_logs(workspace: Workspace, study: Study, frames: Mapping[str, Any]) -> 
         lambda: map_in_parallel(open_one, names),
         lambda: engine.spark,  # the embedded engine starts while files are decoded
     )
-    nodes = settle_ids(workspace, opened, ignore_case=study.id_case == "ignore")
+    nodes = assign_keys(workspace, opened, ignore_case=study.id_case == "ignore")
     marked = dict(zip(names, with_summary_faults(opened, nodes.has_labels), strict=True))
     parsed = map_in_parallel(lambda name: parse(name, marked[name], study), names)
     sources = dict(zip(names, parsed, strict=True))
@@ -110,7 +110,7 @@ def _keep(
 ) -> row_counts.Tally:
     file = file_name(study, name)
     if relation := study.relations.get(name):
-        keyed = rows_with_repeats_settled(
+        keyed = rows_checked_for_repeats(
             workspace, f"sources/{file}", parsed.source, relation, judged
         )
         rows = workspace.write_scratch(file, *keyed)

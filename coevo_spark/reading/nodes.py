@@ -40,7 +40,7 @@ class Nodes:
     """Whether an id could be the label of a summary line."""
 
 
-def settle_ids(workspace: Workspace, sources: list[Opened], ignore_case: bool) -> Nodes:
+def assign_keys(workspace: Workspace, sources: list[Opened], ignore_case: bool) -> Nodes:
     """Writes the working file `nodes`. Where each cell is its own id, that takes one pass."""
     columns = id_columns(sources)
     names = union(

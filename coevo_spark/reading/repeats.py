@@ -25,7 +25,7 @@ _SAMPLE_ROWS = 500_000
 _KEY_RANGE = 2**32
 
 
-def rows_with_repeats_settled(
+def rows_checked_for_repeats(
     workspace: Workspace, scratch: str, source: Opened, relation: Relation, judged: DataFrame
 ) -> tuple[tuple[DataFrame, ...], str]:
     """`keyed_rows` in slices, after the key `repeats`. Stops where that key has to be set."""

@@ -45,6 +45,14 @@ def test_a_part_of_a_delta_table_is_refused(path, tmp_path):
         found(tmp_path / path)
 
 
+def test_a_link_into_a_delta_table_is_refused(tmp_path):
+    for name in ("_delta_log/0.json", "year=2020/a.parquet"):
+        write(tmp_path, "", f"t/{name}")
+    (tmp_path / "latest").symlink_to(tmp_path / "t/year=2020")
+    with pytest.raises(CoevoError, match="Delta table"):
+        found(tmp_path / "latest")
+
+
 def test_files_beside_a_delta_table_are_read(tmp_path):
     for name in ("t/_delta_log/0.json", "t/a.parquet", "t2/b.parquet", "t/notes/c.csv"):
         write(tmp_path, "", name)

@@ -21,6 +21,10 @@ CELLS = [
     ("['2', '3']", ","),
     ('["2","3"]', ","),
     ("{2,3}", ","),
+    ('c("2", "3")', ","),
+    ("(2, 3)", ","),
+    ("2\u30013", "\u3001"),
+    ("2 and 3", " and "),
 ]
 
 
@@ -58,6 +62,7 @@ def test_lists_can_be_declared_ids(spark, tmp_path):
     [
         ([("Doe, Jane", "Smith, John; Roe, Ann"), ("Smith, John", "Roe, Ann")], ";"),
         ([("a@x.test", "b@x.test, c@x.test")], ","),
+        ([("a", "@b @c")], " "),
         ([("101", "102,103"), ("102", "103")], ","),
     ],
 )
@@ -71,6 +76,7 @@ def test_the_separator_is_told_from_what_is_inside_ids(pairs, separator, spark, 
     [
         [("Doe, Jane", "Smith, John"), ("John", "Roe, Ann"), ("Smith", "Doe, Jane")],
         [("Ann", "Lee"), ("Lee", "Ann Lee"), ("Mary Poe", "Ann")],
+        [("(1, 2)", "(2, 1)"), ("(2, 1)", "(1, 2)"), ("1", "2")],
         [("1", "room 2"), ("2", "room 1")],
         [("a", "[deleted]"), ("b", "[CLAN] a")],
     ],
@@ -101,3 +107,5 @@ def test_a_list_of_senders_is_refused(spark, tmp_path):
     frame = pd.DataFrame({"src": [[1, 2]], "dst": [3], "time": day(0)})
     with pytest.raises(CoevoError, match="'src' holds lists"):
         read_sources(tmp_path, spark, {"log": frame}, log=activity())
+    with pytest.raises(CoevoError, match=r"'src' has cells that list other ids.*swap src and dst"):
+        read_sources(tmp_path, spark, log=log(tmp_path, [("1;2", "3"), ("1", "2")]))

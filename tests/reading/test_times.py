@@ -123,7 +123,9 @@ def test_seconds_since_the_study_began_have_no_dates(spark, tmp_path):
 
 
 def test_databases_words_for_no_time_are_no_time(spark, tmp_path):
-    rows = "".join(f"a,{at},{it},{it}\n" for at, it in enumerate(["NULL", "\\N", "NA", ""]))
+    rows = "".join(
+        f"a,{index},{cell},{cell}\n" for index, cell in enumerate(["NULL", "\\N", "NA", ""])
+    )
     path = write(tmp_path, f"src,dst,time,end\n{rows}b,c,{NOON},9999-12-31\n")
     links, _ = read(tmp_path, spark, state(path, until="end"))
     assert [link[2] for link in links] == ["", "", "", "", NOON]
@@ -161,6 +163,6 @@ def test_until_does_not_count_from_the_start_where_time_is_a_date(spark, tmp_pat
 
 @pytest.mark.parametrize("step, seconds", [(86_400, 86_400), (977, 0)])
 def test_resolution_is_that_of_snapshots(step, seconds, spark, tmp_path):
-    rows = [("a", at, 1_167_570_245 + at // 3 * step + at % 3) for at in range(90)]
+    rows = [("a", index, 1_167_570_245 + index // 3 * step + index % 3) for index in range(90)]
     _, facts = read(tmp_path, spark, activity(write(tmp_path, rows)), period="1d")
     assert facts["times"]["log"]["resolution_seconds"] == seconds

@@ -37,6 +37,25 @@ def test_summary_lines_are_bad_rows(text, spark, tmp_path):
     assert (found.pairs(), found.statuses()[BAD]) == ([("1", "2"), ("2", "3")], 1)
 
 
+NUMBERED = "src,dst,time\n" + "".join(f"{row},{row + 1},{day(row)}\n" for row in range(12))
+NAMED = "src,dst\n" + "".join(f"u{row},u{row + 1}\n" for row in range(12))
+
+
+@pytest.mark.parametrize(
+    ("text", "bad"),
+    [
+        (NUMBERED + "Number of trades,12,\n", 1),
+        (NAMED + "N,12\n", 1),
+        (NUMBERED + "Ann,11,\n", 0),
+        (NUMBERED + f"Ann,12,{day(0)}\n", 0),
+        (NAMED.replace(",u", ",") + "Ann,12\n", 0),
+    ],
+)
+def test_any_label_may_stand_before_the_count_of_the_rows(text, bad, spark, tmp_path):
+    log = relation(write(tmp_path, text), text, bad_rows="skip")
+    assert read_sources(tmp_path, spark, log=log).statuses()[BAD] == bad
+
+
 @pytest.mark.parametrize("first", [[], ["id"]])
 def test_in_a_workbook(first, spark, tmp_path):
     rows = [[1, 2, 3], [2, 3, 4], ["Total", 5, 7]]

@@ -53,7 +53,7 @@ def test_filters_that_cannot_work(where, spark, tmp_path):
 
 
 def test_null_as_databases_write_it(spark, tmp_path):
-    rows = "".join(f"{it or 'x'},b,{day(0)},{it}\n" for it in ("NULL", "NA", "none", ""))
+    rows = "".join(f"{cell or 'x'},b,{day(0)},{cell}\n" for cell in ("NULL", "NA", "none", ""))
     path = write(tmp_path, f"src,dst,time,why\n{rows}y,b,{day(0)},\\N\n")
     links, _ = read(tmp_path, spark, activity(path, where="why IS NULL AND src IS NOT NULL"))
     assert [link[0] for link in links] == ["NA", "NULL", "x", "y"]
@@ -73,7 +73,7 @@ def test_dates_in_filters_are_on_the_wall_clock_of_the_study(form, spark, tmp_pa
 def weights(folder, spark, values, delimiter="\t", **keys):
     rows = [
         ("src", "dst", "time", "w"),
-        *(("a", str(at), day(0), it) for at, it in enumerate(values)),
+        *(("a", str(index), day(0), cell) for index, cell in enumerate(values)),
     ]
     path = write(folder, "".join(delimiter.join(row) + "\n" for row in rows))
     return [link[3] for link in read(folder, spark, activity(path, weight="w", **keys))[0]]
