@@ -5,6 +5,7 @@ from pyspark.sql import functions as F
 
 from coevo_spark.errors import CoevoError, examples
 from coevo_spark.reading.formats.names import LINE
+from coevo_spark.reading.formats.summary_lines import SUMMARY_MARK, SUMMARY_REASON
 from coevo_spark.reading.rows import Parsed
 from coevo_spark.reading.times.columns import shown_cells, shown_names
 from coevo_spark.store.schemas import Table, columns
@@ -28,7 +29,9 @@ def rejected_rows(
     marked = workspace.write_scratch(
         file, judged.select("reason", *cells), f"reason string, {REJECTED.values}"
     )
-    return marked.where(is_bad).withColumn("relation", F.lit(name))
+    reason = F.when(F.col(LINE).startswith(SUMMARY_MARK), SUMMARY_REASON).otherwise(F.col("reason"))
+    line = F.replace(F.col(LINE), F.lit(SUMMARY_MARK), F.lit(""))
+    return marked.where(is_bad).withColumns({"relation": F.lit(name), "reason": reason, LINE: line})
 
 
 def refusal(parsed: Parsed, rejected: DataFrame, bad: int, read: int, may_skip: bool) -> CoevoError:

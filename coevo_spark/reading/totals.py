@@ -10,11 +10,10 @@ from pyspark.sql import functions as F
 from coevo_spark.engine.frames import count_if, union
 from coevo_spark.reading.cells import as_text, trimmed
 from coevo_spark.reading.formats.names import FILE, ID_KEYS, TEXT_KEYS
-from coevo_spark.reading.formats.summary_lines import AMOUNT, SUMMARY, WORD
+from coevo_spark.reading.formats.summary_lines import AMOUNT, SUMMARY, SUMMARY_REASON, WORD
 from coevo_spark.reading.sources import Opened
 
 MAY_BE_LABEL = f"(?iu)(?:^|[ (*]){WORD}(?:$|[ :.=)*])"
-_REASON = "it is a summary line"
 _MOST_LABELS = 1000
 
 
@@ -59,7 +58,9 @@ def _marked(source: Opened, labels: list[str], ids_may_be_labels: bool) -> Opene
     # A count is no time, and must have no say in how the others are read.
     for key in _time_keys(source):
         frame = frame.withColumn(key, F.when(~F.col("is_summary"), F.col(key)))
-    return replace(source, frame=frame, faults=source.faults | {_REASON: F.col("is_summary")})
+    return replace(
+        source, frame=frame, faults=source.faults | {SUMMARY_REASON: F.col("is_summary")}
+    )
 
 
 def _number_among_words(source: Opened) -> Column | None:

@@ -56,12 +56,13 @@ def test_any_label_may_stand_before_the_count_of_the_rows(text, bad, spark, tmp_
     assert read_sources(tmp_path, spark, log=log).statuses()[BAD] == bad
 
 
+@pytest.mark.each_engine
 @pytest.mark.parametrize("first", [[], ["id"]])
 def test_in_a_workbook(first, spark, tmp_path):
     rows = [[1, 2, 3], [2, 3, 4], ["Total", 5, 7]]
     frame = pd.DataFrame(rows).iloc[:, : 2 + len(first)].set_axis([*first, "src", "dst"], axis=1)
     frame.to_excel(tmp_path / "log.xlsx", index=False)
-    with pytest.raises(CoevoError, match=r"(?s)1 of 3 rows.*Total"):
+    with pytest.raises(CoevoError, match=r"(?s)1 of 3 rows.*summary line.*'Total"):
         read_sources(tmp_path, spark, log=state(tmp_path / "log.xlsx", time=False))
 
 

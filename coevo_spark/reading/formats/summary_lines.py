@@ -30,6 +30,10 @@ SUMMARY = (
 AMOUNT = "^ *-?[0-9]{0,8}(?:[.,][0-9]+)? *$|^[0-9]{1,3}(?:[,. ][0-9]{3})+$"
 """A count or nothing, where a link would have its time."""
 
+SUMMARY_REASON = "it is a summary line"
+SUMMARY_MARK = "\x1e"
+"""Starts a LINE that is a summary."""
+
 _LAST_ROWS = 3
 _FEWEST_ROWS = 10  # a smaller count may be an id by chance
 
@@ -50,7 +54,7 @@ def with_summaries_marked(table: pa.Table, first: Any, places: Mapping[str, int]
         cells = [cell for cell in cells if cell != label]
         if all(re.match(AMOUNT, cell) for cell in cells):
             lines = table[LINE].to_pylist()
-            lines[row] = " ".join([label, *cells])
+            lines[row] = SUMMARY_MARK + " ".join([label, *cells]).strip()
             column = pa.array(lines, pa.string())
             table = table.set_column(table.column_names.index(LINE), LINE, column)
     return table
