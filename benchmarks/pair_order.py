@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import Any
 
 from coevo_spark.analyses.pair_order.design import Log
-from coevo_spark.analyses.pair_order.stage import compute
+from coevo_spark.analyses.pair_order.stage import order_tables
 from coevo_spark.engine.choice import choose
 from coevo_spark.engine.engine import Engine
 from coevo_spark.simulate.pairs import PairWorld, pair_logs
@@ -91,7 +91,7 @@ def lead_row(engine: Engine, world: PairWorld, seed: int) -> dict[str, Any]:
             )
             for name, table, stamps in zip("ab", tables, world.stamps, strict=True)
         ]
-        _, (row,) = compute(workspace, logs, world.window, Clock("UTC"), ALPHA)
+        _, (row,) = order_tables(workspace, logs, world.window, Clock("UTC"), ALPHA)
     return row
 
 

@@ -5,7 +5,7 @@ from coevo_spark.analyses.inside.stage import measure
 from coevo_spark.analyses.lead_lag.stage import lead_lag
 from coevo_spark.analyses.network.stage import network
 from coevo_spark.analyses.network_overlap import network_overlap
-from coevo_spark.analyses.pair_order.declaration import pair_order
+from coevo_spark.analyses.pair_order.stage import pair_order
 from coevo_spark.analyses.tie_profile.stage import tie_profile
 from coevo_spark.analyses.trends import trends
 from coevo_spark.communities.detect import detect

@@ -59,7 +59,9 @@ def test_verbose_shows_each_stage_and_query_with_its_time(tmp_path):
 def test_init_then_check(tmp_path):
     write(tmp_path, cliques(2), "logs/trades.csv")
     write(
-        tmp_path, "When;From;To;Event\n13/01/2006;a;b;join\n14/01/2006;a;b;leave\n", "logs/a b.csv"
+        tmp_path,
+        "When;From;To;Event\n13/01/2006;a;c0n0;join\n14/01/2006;a;c0n0;leave\n",
+        "logs/a b.csv",
     )
     write(tmp_path, "player,guild\na,x\n", "logs/guilds.csv")
     coevo("init", "logs/trades.csv", "logs/a b.csv", "logs/guilds.csv", cwd=tmp_path)

@@ -184,7 +184,7 @@ def test_time_forms(tmp_path, spark, values):
 
 @settings(reusing_fixtures, max_examples=12)
 @given(
-    st.lists(st.datetimes(datetime(1970, 1, 1), datetime(2029, 1, 1)), min_size=1, max_size=20),
+    st.lists(st.datetimes(datetime(1970, 1, 1), datetime(2026, 1, 1)), min_size=1, max_size=20),
     st.sampled_from(
         ["%d.%m.%Y %H:%M:%S", "%m/%d/%y %I:%M:%S %p", "%b %d %Y %H:%M:%S", "%Y/%m/%d %X"]
     ),

@@ -68,6 +68,7 @@ def test_each_control_redraws_its_figures_and_no_others(visit, demo):
     assert all(before.values())
     close_up = {"community_series", "community_links"}
     whole_network = {"node_overlap", "network", "network_overlap", "tie_profile"}
+    whole_network |= {"pair_lead", "pair_order"}
     for where, control, text, expected in [
         ("controls", "size_group", "4-9", {"connectivity", "overlap", "ratio"}),
         ("controls", "threshold", "1", {"precedence", "community_series"}),

@@ -1,4 +1,4 @@
-"""Runs the queries behind `pair_order` and `pair_lead`: eight at most, or some more in slices."""
+"""The stage `pair_order`. It takes eight queries at most, or some more in slices."""
 
 from collections.abc import Sequence
 
@@ -9,6 +9,10 @@ from coevo_spark.analyses.pair_order import cells, design, events, rates, steps,
 from coevo_spark.analyses.pair_order.design import Kind, Log
 from coevo_spark.analyses.pair_order.inference import Comparison, Row, infer, obstacle
 from coevo_spark.engine.frames import union
+from coevo_spark.model.rows import KeptRows
+from coevo_spark.model.timeline import Timeline
+from coevo_spark.pipeline.stage import stage
+from coevo_spark.reading.stage import ROWS, TIMELINE
 from coevo_spark.store.schemas import Table, doubles
 from coevo_spark.store.workspace import Workspace
 from coevo_spark.timeline.clock import Clock
@@ -32,7 +36,31 @@ PAIR_LEAD = Table(
 )
 
 
-def compute(
+@stage(
+    "pair_order",
+    "ordering pairs' events",
+    inputs=[ROWS, TIMELINE],
+    settings=lambda study: study.lead_lag.alpha,
+    tables=[PAIR_ORDER, PAIR_LEAD],
+)
+def pair_order(workspace: Workspace, alpha: float, rows: KeptRows, timeline: Timeline) -> None:
+    logs = [
+        Log(
+            relation.name,
+            rows.of(index),
+            relation.is_state,
+            relation.directed,
+            timeline.recordings[index].resolution_seconds,
+            timeline.observed_time(index),
+        )
+        for index, relation in enumerate(timeline.relations)
+    ]
+    order, leads = order_tables(workspace, logs, timeline.window, Clock(timeline.timezone), alpha)
+    workspace.write_table("pair_order", order)
+    workspace.write_table("pair_lead", leads)
+
+
+def order_tables(
     workspace: Workspace, logs: Sequence[Log], window: Span, clock: Clock, alpha: float
 ) -> tuple[list[Row], list[Row]]:
     """The rows of `pair_order` and of `pair_lead`. `logs` are in the order of the study."""

@@ -123,7 +123,7 @@ def _cells(point: Row) -> list[str]:
 def _chart(data: ReportData) -> Spec:
     x = steps("offset", "periods since the change")
     y = amount("dot", "times the comparable pairs' activity", ",~g", type="log", nice=False)
-    y["scale"] |= {"padding": 14, "domain": {"unionWith": [0.5, 2]}}
+    y["scale"] |= {"padding": 14}
     y["axis"] |= {"values": _TICKS, "labelOverlap": "greedy", "grid": True}
     colour, is_unknown = by_relation(data, legend=False), f"datum.order == '{_UNKNOWN}'"
     band = layer({"type": "rect", "color": FAINT}, x=x | {"field": "left"}, x2={"field": "right"})
@@ -150,6 +150,9 @@ def _chart(data: ReportData) -> Spec:
     }
     layers = [
         band,
+        # Unseen points, so that the axis shows at least a halving and a doubling.
+        layer({"type": "point", "opacity": 0, "aria": False}, y=y)
+        | {"data": {"values": [{"dot": 0.5}, {"dot": 2}]}},
         layer(label, "datum.offset == 0", x=x),
         layer({"type": "rule", "color": GREY}, "datum.offset == 0", y={"datum": 1}),
         layer(

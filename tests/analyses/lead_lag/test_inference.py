@@ -126,7 +126,8 @@ def test_a_lead_must_be_longer_than_the_resolution():
         ({"periods": 11, "resolution_seconds": [DAY, 1]}, "max_lag = 3 would do"),
         ({"periods": 5, "resolution_seconds": [DAY, 1]}, "a longer log"),
         ({"periods": 12}, "needs 20 communities"),
-        ({"resolution_seconds": [1, math.inf]}, "trade has no times"),
+        ({"resolution_seconds": [1, math.inf]}, "no link of trade starts inside the window"),
+        ({"refusals": {1: "trade has no times"}}, "trade has no times"),
         ({"resolution_seconds": [1, 7 * DAY]}, "resolution of trade's timestamps (7 days)"),
     ],
 )

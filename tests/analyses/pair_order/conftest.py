@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 from coevo_spark.analyses.pair_order.design import Log
-from coevo_spark.analyses.pair_order.stage import compute
+from coevo_spark.analyses.pair_order.stage import order_tables
 from coevo_spark.engine.choice import choose
 from coevo_spark.reading.rows import NO_TIME
 from coevo_spark.store.locations import Location
@@ -32,6 +32,6 @@ def tables_of(engine, tmp_path):
             schema = ", ".join(f"{column} {_TYPES[column]}" for column in columns)
             frame = workspace.write_scratch(f"log {len(logs)}", stored, schema)
             logs.append(Log(name, frame, is_state, directed, resolution / 1e6, observed))
-        return compute(workspace, logs, window, Clock(zone), 0.05)
+        return order_tables(workspace, logs, window, Clock(zone), 0.05)
 
     return run
