@@ -2,16 +2,21 @@ PYTHON ?= python3
 VENV := .venv
 OLD := .venv-spark35
 PIP := -m pip install --quiet --disable-pip-version-check
+QUICK_ON_SPARK := spark35 and not slow
 
-.PHONY: demo test test-spark35 test-deployment lint bench java
+.PHONY: demo test test-slow test-spark35 test-deployment lint bench java
 
 demo: $(VENV)/.local
 	$(VENV)/bin/coevo demo
 
 # A process holds one kind of session, so each engine gets a run of its own.
 test: java $(VENV)/.test
-	$(VENV)/bin/pytest -q
-	$(VENV)/bin/pytest -q --engine spark
+	$(VENV)/bin/pytest -q -m "not slow"
+	$(VENV)/bin/pytest -q --engine spark -m "$(QUICK_ON_SPARK)"
+
+test-slow: java $(VENV)/.test
+	$(VENV)/bin/pytest -q -m slow
+	$(VENV)/bin/pytest -q --engine spark -m "not ($(QUICK_ON_SPARK))"
 
 # The versions of Databricks Runtime 15.4, with the package installed on top as it is there.
 test-spark35: java $(OLD)/.platform

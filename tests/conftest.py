@@ -15,15 +15,14 @@ os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:Reserved
 
 
 def pytest_addoption(parser):
-    parser.addoption("--engine", choices=("sail", "slow", "spark", "deployment"), default="sail")
+    parser.addoption("--engine", choices=("sail", "spark", "deployment"), default="sail")
 
 
 def pytest_collection_modifyitems(config, items):
     def is_wanted(item):
         marks = {mark.name for mark in item.iter_markers()}
         return {
-            "sail": not marks & {"spark_only", "deployment", "slow"},
-            "slow": "slow" in marks and not marks & {"spark_only", "deployment"},
+            "sail": not marks & {"spark_only", "deployment"},
             "spark": bool(marks & {"each_engine", "spark_only"}),
             "deployment": "deployment" in marks,
         }[config.getoption("--engine")]

@@ -31,7 +31,7 @@ def as_cells(file, spark):
     return names
 
 
-@pytest.fixture(params=[as_script, as_cells])
+@pytest.fixture(params=[pytest.param(as_script, marks=pytest.mark.slow), as_cells])
 def execute(request, spark, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return lambda name: request.param(NOTEBOOKS / name, spark)

@@ -168,6 +168,7 @@ def test_the_intervals_are_no_wider_than_many_plain_pairs_need():
 
 
 @pytest.mark.skipif(not TRAVIAN.exists(), reason="needs the public data")
+@pytest.mark.slow
 def test_new_allies_in_travian_trade_more(spark, tmp_path):
     found = rows(coevo.run(TRAVIAN, tmp_path, spark, report=False), "tie_profile")
     starts = {

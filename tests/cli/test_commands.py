@@ -83,6 +83,7 @@ def test_init_then_check(tmp_path):
     assert sorted(os.listdir(tmp_path)) == ["logs", "study.toml"]
 
 
+@pytest.mark.slow
 def test_detect_and_measure_as_two_steps(spark, tmp_path):
     study, out = random_study(5).write(tmp_path), tmp_path / "out"
     assert "Run `detect` first" in coevo("measure", study, "--out", out, status=2)

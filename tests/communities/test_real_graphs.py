@@ -24,6 +24,7 @@ def test_cnm_equals_naive(name):
 @pytest.mark.parametrize(
     ("name", "k"), [("hep-th", 3), ("celegans_metabolic", 4), ("jazz", 10), ("PGPgiantcompo", 14)]
 )
+@pytest.mark.slow
 def test_cpm_equals_networkx(name, k):
     edges = read(name)
     assert lists(cpm(edges, k)) == networkx_cpm(edges.to_numpy(), k)

@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 from datetime import date, datetime
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -173,6 +174,7 @@ times = soup("2006", "12", "31", "0", "9999999999", *"-/.:TZ+e ,", "pm", "Dec", 
 
 @settings(reusing_fixtures, max_examples=50)
 @given(st.lists(times, min_size=1, max_size=4))
+@pytest.mark.slow
 def test_time_forms(tmp_path, spark, values):
     rows = [("a", "b", '"' + value.replace('"', "") + '"') for value in values]
     with suppress(CoevoError):

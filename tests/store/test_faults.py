@@ -16,6 +16,8 @@ from coevo_spark.simulate.world import World
 from tests.commands import coevo, start
 from tests.tables import assert_same_results
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):

@@ -19,6 +19,7 @@ def test_few_false_verdicts(case):
 
 
 @pytest.mark.parametrize("case", ["the same, steady rates", "all but servers", "all together"])
+@pytest.mark.slow
 def test_bias_does_not_surface_among_many_communities(case):
     assert verdict_rate(simulated_rows(NULL_CASES[case], 20_000, worlds=6, seed=1)) <= 1 / 6
 

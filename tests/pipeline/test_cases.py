@@ -16,7 +16,7 @@ from coevo_spark.engine.sail_engine import SailEngine
 from tests.logs import activity, cliques, day, run, state, write
 from tests.tables import assert_same_results, column, rows
 
-DATA = Path(__file__).parents[2] / "shared/data"
+DATA = Path(__file__).parents[3] / "shared/data"
 TRIANGLE = [("a", "b", day(0)), ("b", "c", day(1)), ("c", "a", day(2))]
 
 

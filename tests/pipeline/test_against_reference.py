@@ -11,7 +11,8 @@ from tests.tables import assert_rows_equal, assert_same_results, rows
 
 def marks(seed):
     """The first twelve seeds cover every option, and the first four cover most."""
-    return [pytest.mark.each_engine] * (seed < 12) + [pytest.mark.spark35] * (seed in (0, 2))
+    applies = {"each_engine": seed < 12, "spark35": seed in (0, 2), "slow": seed not in (0, 1, 3)}
+    return [getattr(pytest.mark, name) for name, is_so in applies.items() if is_so]
 
 
 @pytest.mark.parametrize("seed", [pytest.param(it, marks=marks(it)) for it in range(18)])
@@ -27,6 +28,7 @@ def test_every_table_equals_the_reference(seed, spark, tmp_path):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_row_order_and_files_change_nothing(seed, spark, tmp_path):
     case = random_study(seed)
     plain = coevo.run(case.write(tmp_path / "a"), tmp_path / "plain", spark, report=False)
@@ -51,6 +53,7 @@ def test_partition_counts_change_nothing(spark, tmp_path):
 
 
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.slow
 def test_slices_change_nothing(seed, spark, tmp_path, monkeypatch):
     study = random_study(seed).write(tmp_path / "in")
     whole = coevo.run(study, tmp_path / "whole", spark, report=False)
