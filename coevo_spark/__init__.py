@@ -4,22 +4,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from coevo_spark.communities.api import cnm, cpm
+    from coevo_spark.communities.api import cnm, cpm, leiden
     from coevo_spark.errors import CoevoError
     from coevo_spark.pipeline.run import run
     from coevo_spark.result import Result, load
     from coevo_spark.study import Study
 
 __version__ = "0.2.0"
-__all__ = ["CoevoError", "Result", "Study", "cnm", "cpm", "load", "run"]
+__all__ = ["CoevoError", "Result", "Study", "cnm", "cpm", "leiden", "load", "run"]
 
-# Imported on first use: `cnm` and `cpm` need no pyspark, and `coevo --help` needs nothing.
+# Imported on first use: detection needs no pyspark, and `coevo --help` needs nothing.
 _HOMES = {
     "CoevoError": "errors",
     "Result": "result",
     "Study": "study",
     "cnm": "communities.api",
     "cpm": "communities.api",
+    "leiden": "communities.api",
     "load": "result",
     "run": "pipeline.run",
 }

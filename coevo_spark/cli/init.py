@@ -38,8 +38,9 @@ timezone = "UTC"  # of the periods, and of times that have no offset
 """
 _BOTTOM = """\
 [communities]
-methods = ["cnm", "cpm"]
+methods = ["cnm", "cpm", "leiden"]
 k = 3  # the clique size of CPM
+resolution = "auto"  # of Leiden; a higher number gives smaller communities
 """
 
 

@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 
 from coevo_spark.communities.graph import Graph
 from coevo_spark.communities.grouping import Grouping
-from coevo_spark.communities.methods import CNM, CPM
+from coevo_spark.communities.methods import CNM, CPM, Leiden
+from coevo_spark.communities.methods.leiden import Resolution
 from coevo_spark.errors import CoevoError
 from coevo_spark.reading.ids import PADDED, UNUSUAL, Cells, cell_texts, ids_of, refuse_lost_zeros
 
@@ -27,6 +28,8 @@ def cnm(edges: pd.DataFrame) -> pd.DataFrame:
 
     Returns the columns `community` and `node`. Communities of every size are kept, numbered from 0
     by falling size, then by their sorted lists of ids.
+
+    >>> cnm(pd.read_csv("edges.csv", dtype=str))
     """
     graph = _graph(edges)
     return _members(graph, CNM().detect(graph))
@@ -36,11 +39,34 @@ def cpm(edges: pd.DataFrame, k: int = 3) -> pd.DataFrame:
     """Finds overlapping communities by exact clique percolation (Palla et al. 2005).
 
     A community is the union of k-cliques that reach one another through k − 1 shared nodes, so a
-    node may be in several or in none. `edges` and the result are as for `cnm`. Raises CoevoError
-    if so many cliques overlap that the work would pass its budget.
+    node may be in several or in none. `edges` is as for `cnm`. Raises CoevoError if so many
+    cliques overlap that the work would pass its budget.
+
+    Returns the columns `community` and `node`, as `cnm` does.
+
+    >>> cpm(pd.read_csv("edges.csv", dtype=str), k=4)
     """
     graph = _graph(edges)
     return _members(graph, CPM(k).detect(graph))
+
+
+def leiden(edges: pd.DataFrame, resolution: Resolution = "auto", seed: int = 0) -> pd.DataFrame:
+    """Partitions a graph into connected communities (Traag, Waltman and van Eck 2019).
+
+    A higher `resolution` gives smaller communities: 1 is plain modularity, and "auto" estimates it
+    from the graph (Newman 2016). What is random follows from `seed` and the ids, so the order of
+    the rows does not matter. `edges` is as for `cnm`.
+
+    Returns the columns `community` and `node`, as `cnm` does. The frame's `attrs["resolution"]` is
+    the resolution that was used.
+
+    >>> leiden(pd.read_csv("edges.csv", dtype=str), resolution=2)
+    """
+    method, graph = Leiden(resolution, seed), _graph(edges)
+    found = method.detect(graph)
+    members = _members(graph, found)
+    members.attrs["resolution"] = found.resolution
+    return members
 
 
 def _graph(edges: pd.DataFrame) -> Graph:

@@ -38,7 +38,8 @@ class DetectionSettings:
     @classmethod
     def of(cls, study: Study) -> "DetectionSettings":
         section = study.communities
-        return cls(methods_of(section), section.size_groups, study.seed, section.strategy)
+        methods = methods_of(section, study.seed)
+        return cls(methods, section.size_groups, study.seed, section.strategy)
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,10 @@ def _prepare(engine: Engine, settings: DetectionSettings) -> None:
 
 def _require_strategy(engine: Engine, settings: DetectionSettings) -> None:
     need = 'strategy = "distributed" needs GraphFrames; "auto" does without where it can.'
-    if settings.strategy == "distributed" and (error := graphframes.obstacle(engine, need)):
+    if settings.strategy != "distributed":
+        return
+    uses_cluster = any(method.runs_on_cluster for method in settings.methods)
+    if uses_cluster and (error := graphframes.obstacle(engine, need)):
         raise error
 
 
@@ -170,11 +174,16 @@ class _Basis:
 
     def _strategy(self, method: Method) -> str:
         strategy = self.settings.strategy
-        if strategy == "distributed" and self.edges:
+        if strategy == "distributed" and self.edges and method.runs_on_cluster:
             return strategy
         if not self.edges or self.size.fits_driver(method):
             return "driver"
         cause = self.size.too_large(f"The detection graph of {self.name}", method)
+        if not method.runs_on_cluster:
+            raise CoevoError(
+                f"{cause} It runs only on the driver. Raise min_links, give the driver more "
+                f'memory, or take "{method.name}" out of methods.'
+            )
         cause += " Raise min_links, give the driver more memory, or detect on a cluster."
         if strategy == "driver":
             raise CoevoError(f'{cause} For that, set strategy = "auto".')
@@ -192,7 +201,8 @@ class _Basis:
             except CoevoError as error:
                 raise CoevoError(f"{self.name}: {error}") from None
             members = on_driver.members(graph, found, self.settings.size_groups[0])
-            return self._found(method, members, found.modularity_numerator)
+            written = self._found(method, members, found.modularity_numerator)
+            return replace(written, resolution=found.resolution)
 
         return map_in_parallel(find, methods, at_once)
 

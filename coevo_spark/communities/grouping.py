@@ -18,6 +18,7 @@ class Grouping:
     node: np.ndarray  # positions in the graph's `ids`
     sizes: np.ndarray  # by community
     modularity_numerator: int = 0  # 4m² times the modularity; parts of a graph add up
+    resolution: float | None = None  # at which they were found, if the method has one
 
     @classmethod
     def from_node_labels(cls, labels: np.ndarray) -> "Grouping":

@@ -27,7 +27,8 @@ TABLES = (
         "sets",
         SET_KEYS,
         "communities long, nodes long, coverage double, largest long, modularity double, "
-        "reason string, stability double, same_as_basis string, same_as_method string",
+        "reason string, stability double, same_as_basis string, same_as_method string, "
+        "resolution double",
         is_summary=True,
     ),
     Table(
@@ -52,6 +53,7 @@ class Found:
     reason_if_empty: str
     graph_nodes: int = 0
     modularity: float | None = None
+    resolution: float | None = None
     stability: np.ndarray | None = None
     """By community."""
     mean_stability: float | None = None
@@ -107,6 +109,7 @@ def write_tables(workspace: Workspace, sets: list[Found], size_groups: list[int]
                 "coverage": nodes / found.graph_nodes if found.graph_nodes else None,
                 "largest": max((row["largest"] for row in own), default=None),
                 "modularity": found.modularity,
+                "resolution": found.resolution,
                 "reason": None if total else found.reason_if_empty,
                 "stability": found.mean_stability,
             }

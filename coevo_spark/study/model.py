@@ -30,6 +30,9 @@ class Communities(Section):
         ["cnm", "cpm"], description="The detection methods, by name."
     )
     k: Annotated[int, whole_number(2, 10**6)] = Field(3, description="CPM's clique size.")
+    resolution: values.Resolution = Field(
+        "auto", description='Leiden\'s resolution: a positive number, or "auto" to estimate it.'
+    )
     size_groups: Annotated[
         list[Annotated[int, whole_number(2, 10**12)]], BeforeValidator(as_list)
     ] = Field(

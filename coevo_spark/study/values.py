@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, PlainValidator
 
 from coevo_spark.communities.methods import METHODS
+from coevo_spark.communities.methods.leiden import is_resolution
 from coevo_spark.timeline.length import PeriodLength
 from coevo_spark.timeline.patterns import NUMBER_FORMATS, compile_pattern
 
@@ -24,6 +25,12 @@ def _method(name: str) -> str:
     if name not in METHODS:
         raise ValueError(f"should be {' or '.join(map(repr, METHODS))}, not {name!r}")
     return name
+
+
+def _resolution(value: Any) -> float | str:
+    if not is_resolution(value):
+        raise ValueError(f'should be "auto" or a positive number, such as 1, not {value!r}')
+    return value if value == "auto" else float(value)
 
 
 def _timezone(name: str) -> str:
@@ -130,6 +137,7 @@ Name = Annotated[str, Field(min_length=1)]
 Place = Annotated[str, BeforeValidator(_location), Field(min_length=1)]
 Period = Annotated[str, AfterValidator(_period)]
 MethodName = Annotated[str, AfterValidator(_method)]
+Resolution = Annotated[Any, PlainValidator(_resolution)]
 Timezone = Annotated[str, AfterValidator(_timezone)]
 Encoding = Annotated[str, AfterValidator(_encoding)]
 Delimiter = Annotated[str, AfterValidator(_delimiter)]

@@ -71,6 +71,7 @@ CHANGES = {
     "seed": 1,
     "communities.methods": ["cnm"],
     "communities.k": 4,
+    "communities.resolution": 2,
     "communities.size_groups": [3, 5],
     "communities.strategy": "driver",
     "events.thresholds": [0.5],

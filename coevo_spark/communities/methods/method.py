@@ -20,8 +20,9 @@ if TYPE_CHECKING:
 class Method(ABC):
     """A way to find communities, with its own settings.
 
-    A subclass is a frozen dataclass whose fields are the keys of `[communities]` that it reads.
-    It needs a `name`, a `title`, `detect`, and an entry in `METHODS`.
+    A subclass is a frozen dataclass whose fields are the keys of `[communities]` that it reads,
+    and `seed` if it draws at random. It needs a `name`, a `title`, `detect`, and an entry in
+    `METHODS`.
     """
 
     name: ClassVar[str]
@@ -30,14 +31,17 @@ class Method(ABC):
     """As in messages and the report."""
     has_modularity: ClassVar[bool] = False
     """Whether its groupings carry a `modularity_numerator`."""
+    runs_on_cluster: ClassVar[bool] = True
+    """Whether `detect_on_cluster` gives what `detect` does. If not, the driver must do the work."""
 
     @classmethod
-    def from_settings(cls, settings: "Communities") -> Self:
-        return cls(**{field.name: getattr(settings, field.name) for field in fields(cls)})
+    def from_settings(cls, settings: "Communities", seed: int) -> Self:
+        keys = dict(settings, seed=seed)
+        return cls(**{field.name: keys[field.name] for field in fields(cls)})
 
     @abstractmethod
     def detect(self, graph: Graph) -> Grouping:
-        """The graph's communities, of every size. They must depend on its edges alone."""
+        """The graph's communities, of every size. Only its edges and the fields decide them."""
 
     def bytes_needed(self, nodes: int, edges: int) -> int:
         """An upper estimate of the memory that building a `Graph` and one detection add.
