@@ -77,11 +77,12 @@ def _holds_midnights(source: Opened, form: TimeForm, clock: Clock) -> bool:
     """pandas, databases and spreadsheets often give a bare date the time 00:00."""
     if form.covers:
         return False
-    ends = source.frame.where(F.col("until_at") < _NEVER)
+    # A filter on the parsed time would be pushed down, and repeat the parsing at each mention.
+    ends, has_ended = source.frame.where(form.is_given), F.col("until_at") < _NEVER
     # The first few tell exact times apart, without a pass over them all.
     return not any(
         replace(source, frame=form.with_wall(rows, "_wall", clock)).aggregate(
-            count_if(F.col("_wall") % DAY != 0)
+            count_if(has_ended & (F.col("_wall") % DAY != 0))
         )[0]
         for rows in (ends.limit(100), ends)
     )
