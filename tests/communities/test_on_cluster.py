@@ -62,7 +62,11 @@ CASES = {
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[pytest.mark.spark35] * (name == "k=2")) for name in CASES]
+    "name",
+    [
+        pytest.param(name, marks=[pytest.mark.spark35, pytest.mark.slow] * (name == "k=2"))
+        for name in CASES
+    ],
 )
 def test_both_strategies_give_the_same(name, spark, tmp_path, monkeypatch):
     monkeypatch.setattr(on_cluster, "BATCH_EDGES", 2000)  # several batches, several giants

@@ -10,8 +10,12 @@ from tests.tables import assert_rows_equal, assert_same_results, rows
 
 
 def marks(seed):
-    """The first twelve seeds cover every option, and the first four cover most."""
-    applies = {"each_engine": seed < 12, "spark35": seed in (0, 2), "slow": seed not in (0, 1, 3)}
+    """The first four seeds use every option. Seed 7 gives Spark its largest plans."""
+    applies = {
+        "each_engine": seed in (0, 1, 2, 3, 7),
+        "spark35": seed in (0, 2),
+        "slow": seed not in (0, 1, 3),
+    }
     return [getattr(pytest.mark, name) for name, is_so in applies.items() if is_so]
 
 

@@ -10,7 +10,7 @@ from pyspark.sql import DataFrame, Row
 from pyspark.sql import functions as F
 
 from coevo_spark.analyses.pair_order.design import Kind
-from coevo_spark.engine.frames import count_if, ends
+from coevo_spark.engine.frames import count_if
 from coevo_spark.timeline.clock import Clock, as_micros
 from coevo_spark.timeline.length import DAY, HOUR, SECOND
 from coevo_spark.timeline.periods import Span
@@ -81,7 +81,11 @@ def busy_people(events: DataFrame, totals: Sequence[int]) -> DataFrame:
     one_in = [str(max(1, total // _SAMPLE)) for total in totals]
     rate = step_function("kind", range(1, len(totals)), one_in)
     sample = events.where(f"pmod(xxhash64(time), {rate}) = 0")
-    people = ends(sample, "kind").groupBy("kind", "key").agg(F.count("*").alias("events"))
+    people = (
+        sample.selectExpr("kind", "explode(array(src, dst)) AS key")
+        .groupBy("kind", "key")
+        .agg(F.count("*").alias("events"))
+    )
     busy = F.when(F.col("events") >= LEAST_OF_GIANT, F.struct("key", "events"))
     return people.groupBy("kind").agg(
         F.count("*").alias("people"),

@@ -79,7 +79,7 @@ def order_tables(
     variants = workspace.write_scratch("variants", rows, steps.VARIANTS)
     totals = [kind.total for kind in counts]
     parts = tuple(
-        steps.steps(steps.shared_events(part, calendar, totals), variants)
+        steps.steps(steps.shared_events(part, calendar, totals), calendar, variants)
         for part in engine.slices(dated, "src")
     )
     found = workspace.write_scratch("steps", parts, steps.STEPS)

@@ -54,27 +54,24 @@ def shared_events(events: DataFrame, calendar: DataFrame, totals: Sequence[int])
     )
     dated = look_up(instants, calendar, ["kind", "cell"])
     return dated.where("shiftright(kinds, other_kind) & 1 = 1").selectExpr(
-        *("variant", "src", "dst", "ratio", "span", "stretch", "upward"),
-        "kind < other_kind AS is_a",
-        "time + shift AS time",
+        "variant",
+        # The sort that follows is the largest cost, so each row is packed into few numbers.
+        "shiftleft(CAST(src AS LONG), 32) + dst AS pair",
+        "(time + shift) * 2 + CAST(kind > other_kind AS INT) AS turn",
+        "cell * 4L + CAST(2 * upward AS INT) AS cell_and_way",
     )
 
 
-def steps(shared: DataFrame, variants: DataFrame) -> DataFrame:
+def steps(shared: DataFrame, calendar: DataFrame, variants: DataFrame) -> DataFrame:
     """The rows of STEPS, from `shared_events` and the rows of VARIANTS.
 
     If neither kind leads, the chance that a is the earlier of two events at t1 and t2 is
     ratio(t1) / (ratio(t1) + ratio(t2)). The pair's own rates cancel, and so does every burst
     that multiplies both.
     """
-    ordered = shared.selectExpr(
-        "*",
-        "shiftleft(CAST(src AS LONG), 32) + dst AS pair",
-        "time * 2 + CAST(NOT is_a AS INT) AS turn",
-    )
     history = histories("pair", "variant", by="turn")
-    carried = ("pair", "variant", "turn", "ratio", "span", "stretch", "upward")
-    neighbours = ordered.select(
+    carried = ("pair", "variant", "turn", "cell_and_way")
+    neighbours = shared.select(
         "*",
         F.row_number().over(history).alias("position"),
         *(F.lag(name).over(history).alias(f"earlier_{name}") for name in carried),
@@ -82,9 +79,34 @@ def steps(shared: DataFrame, variants: DataFrame) -> DataFrame:
     goes_on = "pair <=> earlier_pair AND variant <=> earlier_variant"
     # The first event of each run of one kind: the pair's very first, or a switch of kind.
     runs = neighbours.where(f"NOT ({goes_on}) OR (turn - earlier_turn) % 2 != 0").selectExpr(
-        "*", f"{goes_on} AS is_switch", "shiftright(earlier_turn, 1) AS earlier_time"
+        "*",
+        f"{goes_on} AS is_switch",
+        "shiftright(turn, 1) AS time",
+        "shiftright(earlier_turn, 1) AS earlier_time",
     )
-    return _judged(look_up(_switches(runs), variants, "variant"))
+    switches = _switches(runs).selectExpr(
+        "*",
+        "CAST(shiftright(pair, 32) AS INT) AS src",
+        "CAST(pair & 4294967295L AS INT) AS dst",
+    )
+    dated = _with_calendar(_with_calendar(switches, calendar, ""), calendar, "earlier_")
+    return _judged(look_up(dated, variants, "variant"))
+
+
+def _with_calendar(switches: DataFrame, calendar: DataFrame, prefix: str) -> DataFrame:
+    """Unpacks one of a step's two events, and adds its ratio, span and stretch."""
+    events = switches.selectExpr(
+        "*",
+        f"{prefix}turn & 1 = 0 AS {prefix}is_a",
+        f"CAST(shiftright({prefix}cell_and_way, 2) AS INT) AS {prefix}cell",
+        f"({prefix}cell_and_way & 3) / 2 AS {prefix}upward",
+    )
+    cells = calendar.selectExpr(
+        "variant",
+        f"kind < other_kind AS {prefix}is_a",
+        *(f"{name} AS {prefix}{name}" for name in ("cell", "ratio", "span", "stretch")),
+    )
+    return look_up(events, cells, ["variant", f"{prefix}is_a", f"{prefix}cell"])
 
 
 def _switches(runs: DataFrame) -> DataFrame:

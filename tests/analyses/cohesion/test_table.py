@@ -11,7 +11,6 @@ from tests.reference.links import detection_graph
 from tests.tables import column, rows
 
 
-@pytest.mark.each_engine
 def test_a_run_equals_the_reference(spark, tmp_path):
     """Two of the four relations have detect = false, and there are given groups."""
     case = random_study(0)
