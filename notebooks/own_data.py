@@ -43,7 +43,7 @@ spark, display = globals().get("spark"), globals().get("display", print)
 rng = np.random.default_rng(0)
 TEAMS, TEAM_SIZE = 40, 8
 people = np.arange(TEAMS * TEAM_SIZE)
-teams = pd.DataFrame({"team": [f"team {it // TEAM_SIZE}" for it in people], "person": people})
+teams = pd.DataFrame({"team": [f"team {n // TEAM_SIZE}" for n in people], "person": people})
 
 
 def made_up_links(count: int, columns: list[str]) -> pd.DataFrame:

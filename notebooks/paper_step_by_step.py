@@ -74,6 +74,16 @@ result.plot("sizes", basis="trust")
 # COMMAND ----------
 
 # MAGIC %md
+# MAGIC Both methods find communities in random links too. So, beyond the paper, pairs that were
+# MAGIC hidden from the detection judge them against chance.
+
+# COMMAND ----------
+
+result.plot("cohesion", basis="trust")
+
+# COMMAND ----------
+
+# MAGIC %md
 # MAGIC ## 3. Connectivity
 # MAGIC The whole network is very sparse. Inside communities, links are denser by orders of
 # MAGIC magnitude, and denser by CPM than by CNM.
@@ -90,10 +100,16 @@ result.plot("connectivity", basis="trust", size_group="4-9")
 
 # MAGIC %md
 # MAGIC ## 4. Overlap: how much trade runs along trust
+# MAGIC The paper counts only the links inside communities. Their share is far higher than that of
+# MAGIC all links, which the second figure sets beside chance.
 
 # COMMAND ----------
 
 result.plot("overlap", basis="trust", measure="mean")
+
+# COMMAND ----------
+
+result.plot("network_overlap")
 
 # COMMAND ----------
 

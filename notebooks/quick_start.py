@@ -2,9 +2,9 @@
 # MAGIC %md
 # MAGIC # Quick start
 # MAGIC
-# MAGIC Simulate a small game in which bursts of trade come two weeks before bursts of trust, run
-# MAGIC the study, and see whether it finds that. Open this notebook from a Git folder that holds
-# MAGIC the repository, or run it as `python notebooks/quick_start.py`.
+# MAGIC Simulate a small game in which a community's bursts of trade come two weeks before its
+# MAGIC bursts of trust, run the study, and see whether it finds that. Open this notebook from a Git
+# MAGIC folder that holds the repository, or run it as `python notebooks/quick_start.py`.
 
 # COMMAND ----------
 

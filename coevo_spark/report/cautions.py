@@ -61,10 +61,15 @@ def _to_fill(row: Row, settings: dict[str, Any], relation: Row | None) -> str:
 def _to_split(row: Row, settings: dict[str, Any], relation: Row | None) -> str:
     if relation is None:
         return "Leave that group out with where, or split it"
-    fewer_links = f"min_links (now {relation['min_links']})"
+    # Most ties have one row, so a higher min_links would leave a state no graph.
+    is_state, fewer_links = relation["kind"] == "state", f"min_links (now {relation['min_links']})"
     if row["method"] == "cpm":
-        return f"Raise k (now {settings['k']}) or {fewer_links}"
-    return f"Raise {fewer_links}, or set an earlier detect_at"
+        return f"Raise k (now {settings['k']})" + ("" if is_state else f" or {fewer_links}")
+    return (
+        "Set an earlier detect_at"
+        if is_state
+        else f"Raise {fewer_links}, or set an earlier detect_at"
+    )
 
 
 def _to_find_more(row: Row, settings: dict[str, Any], relation: Row) -> str:
@@ -75,6 +80,8 @@ def _to_find_more(row: Row, settings: dict[str, Any], relation: Row) -> str:
         f"the first of size_groups (now {least})": least > (settings["k"] if is_cpm else 2),
     }
     steps = [f"lower {setting}" for setting, can in lowerable.items() if can]
-    steps += ['use the method "cnm", which needs no cliques'] if is_cpm else []
+    if is_cpm:
+        other = "go by the CNM set" if "cnm" in settings["methods"] else 'use the method "cnm"'
+        steps.append(f"{other}, which needs no cliques")
     text = ", or ".join(steps) or "check where and detect_at"
     return text[0].upper() + text[1:]

@@ -110,10 +110,16 @@ def curve(tooltip: list[Spec], dash: Spec | None = None, dot: int = 14, **both: 
     ]
 
 
-def beside_chance(data: ReportData, label: str, title: str, tooltip: list[Spec]) -> list[Spec]:
-    """For each `label`: a dot at `share`, a line from `low` to `high`, and a mark at `chance`."""
+def beside_chance(
+    data: ReportData, label: str, title: str, tooltip: list[Spec], lines: int = 1
+) -> list[Spec]:
+    """For each `label`: a dot at `share`, a line from `low` to `high`, and a mark at `chance`.
+
+    Each label has so many `lines`.
+    """
     x = amount("share", title, ".0%", domain=[0, 1])
-    row = {"y": category(label, labelLimit=260), "tooltip": tooltip}
+    wrapped = {"labelExpr": "split(datum.label, '\\n')", "labelOffset": -7 * (lines - 1)}
+    row = {"y": category(label, labelLimit=260, **wrapped), "tooltip": tooltip}
     colour = by_relation(data, legend=False)
     interval = {"x": x | {"field": "low"}, "x2": {"field": "high"}}
     rule, dot = {"type": "rule", "strokeWidth": 2}, {"type": "circle", "size": 70, "opacity": 1}

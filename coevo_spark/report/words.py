@@ -87,6 +87,13 @@ def percent(share: float | None) -> str:
     return f"{share:.1%}" if 0 < share < 0.1 or 0.99 < share < 1 else f"{share:.0%}"
 
 
+def excess(low: float | None, high: float | None) -> str:
+    """The interval of a share less its chance value."""
+    if low is None or high is None:
+        return MISSING
+    return " to ".join(f"{round(100 * edge, 1) + 0.0:+.1f}" for edge in (low, high)) + " points"
+
+
 def count_and_share(count: int, share: float | None) -> str:
     return number(count) + ("" if share is None else f" ({percent(share)})")
 

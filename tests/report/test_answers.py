@@ -31,9 +31,8 @@ def echoes(spark, tmp_path_factory):
 
 def test_the_order_between_two_people_leads_with_its_time_scale(echoes):
     text = printed(echoes)
-    assert (
-        "Between the same two people, trade links come before mail links (within 1 hour)." in text
-    )
+    assert "two people, trade links tend to come before mail links (within 1 hour)." in text
+    assert text.count("Between the same two people") == text.count("not cause") == 1
     assert "typically by 20 minutes" in text
     assert text.index("Which comes first?") < text.index("Are the communities real?")
     assert 'within a period, so a lead may be shorter than one: try period = "1d"' in text
@@ -45,6 +44,7 @@ def test_random_trust_is_not_said_to_hold_together(echoes):
         "Those of trade (C" in text
         and "The communities of trust are not shown to beat chance." in text
     )
+    assert "But these communities are not shown to beat chance." in text
     assert (
         "trust (CNM) is not shown to beat chance" in echoes.plot("cohesion", basis="trust").notes[0]
     )
@@ -57,7 +57,8 @@ def test_the_figures_of_order_show_the_leaders_side(echoes):
     assert first.chance < first.low <= first.share
     stored = echoes.to_pandas("pair_order").query("a == 'mail' and steps > 0")
     drawn = echoes.plot("pair_order", pair=("trade", "mail")).data
-    assert list(drawn.share) == list(stored.sort_values("within_seconds").a_first)
+    assert list(drawn.share) == list(1 - stored.sort_values("within_seconds").a_first)
+    assert set(drawn.panel) == {first.order}
 
 
 @pytest.mark.parametrize("name", ["connectivity", "overlap", "ratio"])
@@ -86,6 +87,13 @@ def test_too_few_communities_name_a_setting(spark, tmp_path):
     assert "too few communities to test in a (CNM). Raise min_links (now 1)" in printed(result)
 
 
+def test_random_communities_are_not_worth_splitting(spark, tmp_path):
+    frames = {name: worlds.log(seed, 900, guilds=1, size=200) for seed, name in enumerate("ab")}
+    result = worlds.run(tmp_path, spark, {name: activity(min_links=1) for name in frames}, frames)
+    text = printed(result)
+    assert "Nor are they shown to beat chance, so try [groups]" in text and "Raise" not in text
+
+
 @needs_data
 @pytest.mark.slow
 def test_mathoverflows_answers_come_before_comments_on_them(spark, tmp_path):
@@ -96,12 +104,13 @@ def test_mathoverflows_answers_come_before_comments_on_them(spark, tmp_path):
         for name in ("c2a", "a2q")
     }
     text = printed(coevo.run(coevo.Study(relations=relations), tmp_path, spark))
-    assert "a2q links come before c2a links (within 1 hour)" in text and "first in 98.4%" in text
+    assert "a2q links tend to come before c2a links (within 1 hour)" in text
+    assert "first in 98.4%" in text
 
 
 @needs_data
 @pytest.mark.slow
 def test_travians_messages_come_before_trades(spark, tmp_path):
     text = printed(coevo.run(DATA / "travian/study.toml", tmp_path, spark))
-    assert "message links come before trade links (within 1 hour)" in text
+    assert "message links tend to come before trade links (within 1 hour)" in text
     assert "Of all trade links, 24% follow a live alliance tie" in text

@@ -47,7 +47,7 @@ def test_the_answers_carry_the_tables_numbers(demo):
         assert f"{row.inside:.0%} of {row.pairs:,} hidden pairs" in text
     assert f"{mean['trade', 'directed_pooled']:.0%} in its direction" in text
     assert (
-        "bursts of trade come 2 weeks before bursts of new trust ties" in text
+        "bursts of trade tend to come 2 weeks before bursts of new trust ties" in text
         and "not cause" in text
     )
 

@@ -10,7 +10,11 @@ from coevo_spark.report.words import number, percent, shown_names
 from coevo_spark.study.limits import MAX_PERIODS, MAX_RELATIONS, MAX_THRESHOLDS
 
 DATA = SimpleNamespace(
-    study={"communities": {"k": 3, "size_groups": [3]}}, relations={"mail": {"min_links": 5}}
+    study={"communities": {"k": 3, "size_groups": [3], "methods": ["cpm"]}},
+    relations={
+        "mail": {"kind": "activity", "min_links": 5},
+        "trust": {"kind": "state", "min_links": 1},
+    },
 )
 SOUND = {"basis": "mail", "method": "cpm", "nodes": 100, "largest": 50, "coverage": 0.25}
 
@@ -21,6 +25,8 @@ SOUND = {"basis": "mail", "method": "cpm", "nodes": 100, "largest": 50, "coverag
         ({}, None),
         ({"largest": 51}, "Raise k (now 3) or min_links (now 5)"),
         ({"largest": 51, "method": "cnm"}, "Raise min_links (now 5)"),
+        ({"largest": 51, "basis": "trust"}, "Raise k (now 3)."),
+        ({"largest": 51, "basis": "trust", "method": "cnm"}, "figures. Set an earlier detect_at."),
         ({"largest": 51, "basis": "teams", "coverage": None}, "Leave that group out"),
         ({"coverage": 0.24}, 'Lower min_links (now 5), or use the method "cnm"'),
         ({"coverage": 0.24, "method": "cnm"}, "the first of size_groups (now 3)"),

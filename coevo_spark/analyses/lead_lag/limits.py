@@ -6,6 +6,7 @@ from dataclasses import replace
 from coevo_spark.analyses.lead_lag.design import Design
 from coevo_spark.analyses.lead_lag.sums import HALF_WINDOW
 from coevo_spark.study.limits import MAX_PERIODS
+from coevo_spark.timeline.duration import duration
 from coevo_spark.timeline.length import SECOND, PeriodLength
 
 LEAST_COMMUNITIES = 20
@@ -71,13 +72,6 @@ def shorter_period(period: str, resolution_seconds: float, periods: int) -> str 
             is_fine = seconds * _RESOLUTION_MARGIN >= resolution_seconds
             return name if is_fine and periods * length / seconds <= MAX_PERIODS else None
     return None
-
-
-def duration(seconds: float) -> str:
-    units = {"day": _DAY, "hour": _HOUR, "minute": 60}
-    unit = next((name for name, length in units.items() if seconds >= length), "second")
-    amount = f"{seconds / units.get(unit, 1):.4g}"
-    return f"{amount} {unit}" + ("" if amount == "1" else "s")
 
 
 def _remedy_for_few_periods(design: Design, needed: int, resolution_seconds: float) -> str:

@@ -12,6 +12,11 @@ _CLEAR_SAME_PERIOD = 0.001
 def verdict(row: Mapping[str, Any], period: str) -> str:
     """What the row says about order in time. `period` is the study's, such as "7d"."""
     row = {name: value if value == value else None for name, value in row.items()}  # pandas' NaN
+    return finding(row, period) + (" This is order in time, not cause." if row["leader"] else "")
+
+
+def finding(row: Mapping[str, Any], period: str) -> str:
+    """The verdict without its warning, for a text that gives several."""
     a, b = row["a"], row["b"]
     if row["reason"]:
         return f"No verdict on {a} and {b}: {row['reason']}.{_same_period(row)}"
@@ -27,7 +32,7 @@ def verdict(row: Mapping[str, Any], period: str) -> str:
         follower = b if row["leader"] == a else a
         return (
             f"Bursts of {row['leader']} tend to come {lag} before bursts of {follower} "
-            f"({communities}; effect {effect}; {p}). This is order in time, not cause."
+            f"({communities}; effect {effect}; {p})."
         )
     return (
         f"Neither {a} nor {b} was found to come first ({communities}; largest effect {effect}; "

@@ -1,17 +1,9 @@
-"""A row of `pair_lead` in plain words. Standard library only."""
+"""A row of `pair_lead` in plain words."""
 
 from collections.abc import Mapping
 from typing import Any
 
-_DAY = 86_400
-_UNITS = (
-    ("year", 365.25 * _DAY, 360 * _DAY),
-    ("month", 30.44 * _DAY, 60 * _DAY),
-    ("day", _DAY, _DAY),
-    ("hour", 3_600, 3_600),
-    ("minute", 60, 60),
-)
-"""Each with its length, and the shortest time that is given in it."""
+from coevo_spark.timeline.duration import duration
 
 
 def verdict(row: Mapping[str, Any]) -> str:
@@ -20,35 +12,52 @@ def verdict(row: Mapping[str, Any]) -> str:
     a, b = (events_of(row[side], row[f"{side}_change"]) for side in "ab")
     if row["reason"]:
         return f"No verdict on {a} and {b}: {row['reason']}."
-    p = row["p_adjusted"]
-    evidence = f"{int(row['pairs']):,} pairs; adjusted p " + (
-        "< 0.001" if p < 0.001 else f"= {p:.2g}"
-    )
     if not row["leader"]:
         return (
             f"Between the same two people, neither {a} nor {b} were found to come first "
-            f"({evidence})."
+            f"({_certainty(row)})."
         )
-    a_leads = row["leader"] == row["a"]
-    first, second = (a, b) if a_leads else (b, a)
-    share, expected = (row[name] if a_leads else 1 - row[name] for name in ("a_first", "expected"))
-    lead = f"tend to come before {second}"
-    if share <= 0.5:
-        lead = f"come before {second} more often than the calendar explains"
+    return (
+        f"Between the same two people, {lead(row)}. {evidence(row)} "
+        "This is order in time, not cause."
+    )
+
+
+def lead(row: Mapping[str, Any]) -> str:
+    """The order in a row that has a leader, as a clause."""
+    first, second = _in_order(row)
+    if _leaders_share(row, "a_first") <= 0.5:
+        return f"{first} come before {second} more often than the calendar explains"
+    return f"{first} tend to come before {second}"
+
+
+def evidence(row: Mapping[str, Any], opening: str = "Where one follows the other") -> str:
+    """The numbers behind a row that has a leader, as sentences."""
+    first, second = _in_order(row)
+    share, expected = (_leaders_share(row, column) for column in ("a_first", "expected"))
     sentences = [
-        f"Between the same two people, {first} {lead}.",
-        f"Where one follows the other within {duration(row['within_seconds'])}, {first} are first "
-        f"in {_percent(share)} of {int(row['steps']):,} steps, typically by "
-        f"{duration(row['median_gap_seconds'])}, against {_percent(expected)} by chance "
-        f"({evidence}).",
-        _meaning_for_ties(row, *("ab" if a_leads else "ba")),
+        f"{opening} within {duration(row['within_seconds'])}, {first} are first "
+        f"in {share:.1%} of {int(row['steps']):,} steps, typically by "
+        f"{duration(row['median_gap_seconds'])}, against {expected:.1%} by chance "
+        f"({_certainty(row)}).",
+        _meaning_for_ties(row, *leader_first(row)),
     ]
     if row["reversed_within_seconds"]:
         sentences.append(
             f"Within {duration(row['reversed_within_seconds'])} the order is the reverse: there, "
             f"{second} are first more often than by chance."
         )
-    return " ".join(filter(None, [*sentences, "This is order in time, not cause."]))
+    return " ".join(filter(None, sentences))
+
+
+def strength(row: Mapping[str, Any]) -> float:
+    """How far the leader is ahead of chance, on the scale of a fair coin's standard deviation."""
+    return round(abs(row["a_first"] - row["expected"]) * row["steps"] ** 0.5, 6)
+
+
+def leader_first(row: Mapping[str, Any]) -> str:
+    """The sides "ab", or "ba" if b is the leader."""
+    return "ba" if row["leader"] == row["b"] else "ab"
 
 
 def events_of(relation: str, change: str | None) -> str:
@@ -56,14 +65,17 @@ def events_of(relation: str, change: str | None) -> str:
     return f"{change}s of {relation} ties" if change else f"{relation} links"
 
 
-def duration(seconds: float) -> str:
-    """In the largest unit that suits it, to two digits."""
-    unit, length = next(
-        ((unit, length) for unit, length, least in _UNITS if seconds >= least), ("second", 1)
-    )
-    amount = seconds / length
-    text = f"{amount:.0f}" if amount >= 10 else f"{amount:.2g}"
-    return f"{text} {unit}" + ("" if text == "1" else "s")
+def _in_order(row: Mapping[str, Any]) -> list[str]:
+    return [events_of(row[side], row[f"{side}_change"]) for side in leader_first(row)]
+
+
+def _leaders_share(row: Mapping[str, Any], column: str) -> float:
+    return row[column] if row["leader"] == row["a"] else 1 - row[column]
+
+
+def _certainty(row: Mapping[str, Any]) -> str:
+    p = row["p_adjusted"]
+    return f"{int(row['pairs']):,} pairs; adjusted p " + ("< 0.001" if p < 0.001 else f"= {p:.2g}")
 
 
 def _meaning_for_ties(row: Mapping[str, Any], first: str, second: str) -> str | None:
@@ -75,7 +87,3 @@ def _meaning_for_ties(row: Mapping[str, Any], first: str, second: str) -> str | 
         f"That is, the two have more {events_of(row[links], None)} {more} their {row[tie]} tie "
         f"{row[f'{tie}_change']}s than {less}."
     )
-
-
-def _percent(share: float) -> str:
-    return f"{share:.1%}"

@@ -1,9 +1,9 @@
 """Whether bursts in one relation come before bursts in another, inside communities."""
 
 from coevo_spark.analyses.lead_lag.limits import LEAST_COMMUNITIES, shorter_period
-from coevo_spark.analyses.lead_lag.verdict import lag_in_words, rise_together, verdict
+from coevo_spark.analyses.lead_lag.verdict import finding, lag_in_words, rise_together
 from coevo_spark.report.answer import Answer, first_few
-from coevo_spark.report.answers._sets import of_distinct_sets
+from coevo_spark.report.answers._sets import doubtful_bases, of_distinct_sets
 from coevo_spark.report.cautions import to_get_more_communities
 from coevo_spark.report.data import ReportData, Row, grouped
 from coevo_spark.report.notes import nothing_for
@@ -42,7 +42,7 @@ def _most_telling(test: Row) -> tuple[int, float]:
 def _lead(data: ReportData, test: Row) -> str:
     follower = test["b" if test["leader"] == test["a"] else "a"]
     lag = lag_in_words(test["lag"], data.study["period"])
-    return f"{_bursts(data, test['leader'])} come {lag} before {_bursts(data, follower)}"
+    return f"{_bursts(data, test['leader'])} tend to come {lag} before {_bursts(data, follower)}"
 
 
 def _bursts(data: ReportData, name: str) -> str:
@@ -52,13 +52,13 @@ def _bursts(data: ReportData, name: str) -> str:
 
 def _about_pair(data: ReportData, tests: list[Row]) -> str:
     best, answered = tests[0], sum(not test["reason"] for test in tests)
-    text = verdict(best, data.study["period"])
-    if best["communities"] is not None:  # otherwise the reason holds for every set
-        text += f" The communities are those of {set_name(best)}."
+    # Without a count of communities, the reason holds for every set.
+    place = "communities" if best["communities"] is None else f"the communities of {set_name(best)}"
+    text = f"In {place}: {finding(best, data.study['period'])}"
     if not best["leader"]:
         return text
     if any(data.relations[best[side]]["kind"] == "state" for side in "ab"):
-        text += " A state's bursts are of ties that start; their ends are not tested here."
+        text += " Only the starts of ties count here, not their ends."
     if answered == 1:
         return text
     agree = sum(test["leader"] == best["leader"] for test in tests)
@@ -82,5 +82,7 @@ def _settings_to_try(data: ReportData, best_tests: list[Row]) -> list[str]:
     if few := [test for test in counts if test["communities"] < LEAST_COMMUNITIES]:
         (tested,) = (row for row in data.all_sets if set_name(row) == set_name(few[0]))
         remedy = to_get_more_communities(data, tested)
+        if tested["basis"] in doubtful_bases(data):
+            remedy = "Nor are they shown to beat chance, so try [groups] of your own"
         advice.append(f"There are too few communities to test in {set_name(tested)}. {remedy}.")
     return advice

@@ -2,8 +2,10 @@
 
 import pyarrow.dataset as ds
 
+from coevo_spark.analyses.cohesion.verdict import beats_chance
 from coevo_spark.report.cautions import cautions
 from coevo_spark.report.data import ReportData, Row
+from coevo_spark.report.small_tables import rows_of
 from coevo_spark.report.words import set_name
 
 
@@ -15,6 +17,14 @@ def means(data: ReportData, measure: str) -> list[Row]:
 
 def poor_sets(data: ReportData) -> set[str]:
     return {set_name(row) for row in data.all_sets if cautions(data, row)}
+
+
+def doubtful_bases(data: ReportData) -> set[str]:
+    """The relations whose communities were judged, and beat chance by no method."""
+    rows = rows_of(data.run, "cohesion")
+    own = [row for row in rows if row["relation"] == row["basis"] and row["low"] is not None]
+    names = {row["basis"] for row in own} - {row["basis"] for row in own if beats_chance(row)}
+    return {data.names[name] for name in names}
 
 
 def of_distinct_sets(data: ReportData, rows: list[Row]) -> list[Row]:

@@ -1,7 +1,7 @@
 """The share of each activity that runs along the links of each state."""
 
 from coevo_spark.report.answer import Answer, first_few
-from coevo_spark.report.answers._sets import means, poor_sets
+from coevo_spark.report.answers._sets import doubtful_bases, means, poor_sets
 from coevo_spark.report.data import ReportData, Row, grouped
 from coevo_spark.report.declarations import declare
 from coevo_spark.report.notes import why_not_compared
@@ -14,15 +14,20 @@ def following(data: ReportData) -> Answer:
     if not data.all_ties:
         return Answer("No answer: this needs both an activity and a state relation.")
     overall, inside = _over_all_links(data), _inside_communities(data)
-    if findings := [(text, inside.get(tie)) for tie, text in overall.items()]:
-        (headline, second), *rest = findings
-        others = [" ".join(filter(None, finding)) for finding in rest]
-        return Answer(headline, [*filter(None, [second]), *first_few(others, "pairs")])
+    if overall:
+        headline, *others = overall.values()
+        second = [inside[tie] for tie in overall if tie in inside]
+        # Only the headline's share inside communities is in plain view.
+        return Answer(
+            headline,
+            [*first_few(others, "pairs of relations"), *second[:1]],
+            first_few(second[1:], "pairs of relations", most=10),
+        )
     if inside:
         return Answer(
             "No answer for the whole network: this folder is from an earlier release. "
             "Run its study with --resume.",
-            first_few(list(inside.values()), "pairs"),
+            first_few(list(inside.values()), "pairs of relations"),
         )
     reasons = [why_not_compared(data, *tie) for tie in data.all_ties]
     return Answer(f"No answer: {reasons[0] or 'there are no such links in an observed period'}.")
@@ -48,7 +53,7 @@ def _over_all_links(data: ReportData) -> dict[tuple[str, str], str]:
 
 
 def _inside_communities(data: ReportData) -> dict[tuple[str, str], str]:
-    poor = poor_sets(data)
+    poor, doubtful = poor_sets(data), doubtful_bases(data)
     directed = {_curve(row): row["mean"] for row in means(data, "directed_pooled")}
     density = {(set_name(row), row["relation"]): row["mean"] for row in means(data, "connectivity")}
     texts = {}
@@ -67,6 +72,8 @@ def _inside_communities(data: ReportData) -> dict[tuple[str, str], str]:
             f"{state} tie{'' if one_way == share else f' ({one_way} in its direction)'}. There, "
             f"{percent(density[name, state])} of the possible {state} links are live on average."
         )
+        if best["basis"] in doubtful:
+            texts[activity, state] += " But these communities are not shown to beat chance."
     return texts
 
 

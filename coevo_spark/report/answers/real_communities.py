@@ -39,7 +39,13 @@ def real_communities(data: ReportData) -> Answer:
     weak = [row for row in others if row["low"] is not None and not beats_chance(row)]
     details = first_few(details, "bases", most=4)
     if weak := [row for row in weak if row["basis"] not in doubtful]:
-        details.append(f"Not shown to beat chance: {listed(map(set_name, weak))}.")
+        details.append(
+            f"By another method, not shown to beat chance: {listed(map(set_name, weak))}."
+        )
+    if any(row["relation"] == row["basis"] for row in measured):
+        details.append(
+            "Hidden pairs are linked pairs that a second search for communities did not see."
+        )
     return Answer(headline, details, first_few(list(map(_about, others)), "sets", most=10))
 
 

@@ -5,6 +5,7 @@ from coevo_spark.report.answers._community_leads import in_communities
 from coevo_spark.report.answers._pair_leads import between_two_people
 from coevo_spark.report.data import ReportData
 from coevo_spark.report.declarations import declare
+from coevo_spark.report.small_tables import rows_of
 
 
 @declare("Which comes first?", place=100, tables=["sets", "lead_lag"])
@@ -14,8 +15,11 @@ def which_comes_first(data: ReportData) -> Answer:
     parts = [in_communities(data)]
     if "pair_lead" in data.run.folders:
         parts.insert(0, between_two_people(data))
+    details = [detail for part in parts for detail in part.details]
+    if any(row["leader"] for name in ("pair_lead", "lead_lag") for row in rows_of(data.run, name)):
+        details.append("All this is order in time, not cause.")
     return Answer(
         " ".join(part.headline for part in parts),
-        [detail for part in parts for detail in part.details],
+        details,
         [text for part in parts for text in part.background],
     )

@@ -6,7 +6,7 @@ from coevo_spark.report.data import ReportData, Row, picked
 from coevo_spark.report.declarations import STRUCTURE, declare
 from coevo_spark.report.figure_spec import FigureSpec
 from coevo_spark.report.notes import NOTHING, empty_sets, nothing_for
-from coevo_spark.report.words import MISSING, number, percent, set_name
+from coevo_spark.report.words import excess, number, percent, set_name
 
 
 @declare(STRUCTURE, place=125, tables=["sets", "cohesion"])
@@ -20,12 +20,12 @@ def cohesion(data: ReportData) -> FigureSpec:
         how_to_read="A tenth of all pairs was hidden, and the communities were found again without "
         "them. Each dot is the share of a relation's hidden pairs that fall inside one, with its "
         "95% interval. The black mark is the share for the same ends matched at random. Given "
-        "groups are judged by all pairs.",
+        "groups are judged by all pairs. Only pairs with at least min_links links count.",
         controls=["basis"],
         chart=panels(layers, 30 + 26 * len(data.relations), gutter=120),
         rows=[_point(row) for row in found if row["low"] is not None],
         if_empty=nothing_for(data, NOTHING),
-        header=["Relation, method", "Pairs", "Inside", "By chance", "Interval of the gap"],
+        header=["Relation, method", "Pairs", "Inside", "By chance", "Above chance"],
         lines=[{"basis": row["basis"], "cells": _cells(row)} for row in found],
         notes=[*empty_sets(data), *filter(None, map(_note, found))],
     )
@@ -42,7 +42,7 @@ def _point(row: Row) -> Row:
 
 
 def _cells(row: Row) -> list[str]:
-    interval = MISSING if row["low"] is None else f"{row['low']:+.1%} to {row['high']:+.1%}"
+    interval = excess(row["low"], row["high"])
     shares = (percent(row[column]) for column in ("inside", "expected"))
     return [f"{row['relation']}, {row['panel']}", number(row["pairs"]), *shares, interval]
 

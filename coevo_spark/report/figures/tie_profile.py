@@ -7,6 +7,7 @@ from coevo_spark.report.figure_spec import FigureSpec
 from coevo_spark.report.notes import NO_TIES, why_no_order
 from coevo_spark.report.palette import FAINT, GREY
 from coevo_spark.report.words import MISSING, number, quotient, tie_name
+from coevo_spark.timeline.length import PeriodLength
 
 _LEAST_PERIODS = 4
 # The axis reaches at most this factor beyond the ratios, however wide an interval is.
@@ -121,7 +122,10 @@ def _cells(point: Row) -> list[str]:
 
 
 def _chart(data: ReportData) -> Spec:
-    x = steps("offset", "periods since the change")
+    x = steps(
+        "offset",
+        f"periods of {PeriodLength.parse(data.study['period']).in_words()} since the change",
+    )
     y = amount("dot", "times the comparable pairs' activity", ",~g", type="log", nice=False)
     y["scale"] |= {"padding": 14}
     y["axis"] |= {"values": _TICKS, "labelOverlap": "greedy", "grid": True}
