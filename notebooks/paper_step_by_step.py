@@ -75,7 +75,8 @@ result.plot("sizes", basis="trust")
 
 # MAGIC %md
 # MAGIC Both methods find communities in random links too. So, beyond the paper, pairs that were
-# MAGIC hidden from the detection judge them against chance.
+# MAGIC hidden from the detection judge them against chance. CPM's fail here: these guilds are
+# MAGIC chains of triangles, which break where a pair is hidden.
 
 # COMMAND ----------
 
