@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from coevo_spark.engine.choice import choose
-from coevo_spark.report.summary import summarise
 from coevo_spark.store.catalog import publish
 from coevo_spark.store.finished import StoredRun
 from coevo_spark.store.locations import Location
@@ -168,6 +167,8 @@ class Result:
         return [*super().__dir__(), *self.tables]
 
     def __repr__(self) -> str:
+        from coevo_spark.report.summary import summarise
+
         return summarise(self.stored, self.folder)
 
     def _repr_html_(self) -> str:

@@ -54,8 +54,14 @@ def _limits(study: Study, timeline: Timeline, graphs: list[DetectionGraph]) -> I
                 f"No communities in {name}: its detection graph is empty with "
                 f"min_links = {graph.min_links}."
             )
-        elif not all(map(graph.size.fits_driver, methods)):
-            yield f"The detection graph of {name} outgrows this driver; it needs Apache Spark."
+        for method in methods if graph.size.edges else ():
+            if not graph.size.fits_driver(method):
+                need = (
+                    "Apache Spark"
+                    if method.runs_on_cluster
+                    else "more memory, or a higher min_links"
+                )
+                yield f"{method.title} on {name} outgrows this driver; it needs {need}."
     if not study.groups and not (graphs and methods):
         yield "No measures by community: nothing is detected, and no groups are given."
     yield from _event_limits(study, timeline)
