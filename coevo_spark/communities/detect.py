@@ -110,15 +110,15 @@ def detect(
         return hidden.judge(found.basis, method, members, least)
 
     judged = map_in_parallel(judge, sets, at_once)
-    cohesion = [
+    cohesion_rows = [
         row | {"basis": found.basis, "method": found.method}
-        for found, verdict in zip(sets, judged, strict=True)
-        for row in verdict.rows
+        for found, cohesion in zip(sets, judged, strict=True)
+        for row in cohesion.rows
     ]
-    workspace.write_table("cohesion", cohesion)
+    workspace.write_table("cohesion", cohesion_rows)
     sets = [
-        replace(found, stability=verdict.stability, mean_stability=verdict.mean_stability)
-        for found, verdict in zip(sets, judged, strict=True)
+        replace(found, stability=cohesion.stability, mean_stability=cohesion.mean_stability)
+        for found, cohesion in zip(sets, judged, strict=True)
     ]
     return DetectionFacts(write_tables(workspace, sets, settings.size_groups), strategies)
 
@@ -126,8 +126,8 @@ def detect(
 class FoundCommunities:
     """The communities of all sets, each with its `id`."""
 
-    def __init__(self, workspace: Workspace, facts: DetectionFacts) -> None:
-        self._workspace, self.sets = workspace, facts.sets
+    def __init__(self, workspace: Workspace, sets: Sets) -> None:
+        self._workspace, self.sets = workspace, sets
 
     def communities(self) -> DataFrame:
         return self.sets.with_id(self._workspace.read_table("communities"))
@@ -136,7 +136,8 @@ class FoundCommunities:
         return self.sets.with_id(self._workspace.read_table("members"))
 
 
-COMMUNITIES = Input(detect, FoundCommunities)
+# Later stages depend on who is in which community, and not on how that was found or judged.
+COMMUNITIES = Input(detect, FoundCommunities, part=lambda facts: facts.sets)
 
 
 @dataclass

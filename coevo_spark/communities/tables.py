@@ -119,7 +119,8 @@ def write_tables(workspace: Workspace, sets: list[Found], size_groups: list[int]
     workspace.write_table("sizes", size_rows)
     filled = [row for row in set_rows if row["communities"]]
     names = [(row["basis"], row["method"]) for row in filled]
-    return Sets(names, [row["communities"] for row in filled])
+    digests = [totals[name][1] for name in names]
+    return Sets(names, [row["communities"] for row in filled], digests, size_groups)
 
 
 def _stabilities(sets: list[Found]) -> pa.Table:

@@ -1,6 +1,6 @@
 """One number for each community of any set, so that all sets are measured in one pass."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate
 
 from pyspark.sql import Column, DataFrame
@@ -18,6 +18,9 @@ class Sets:
     """Basis and method."""
     counts: list[int]
     """Of each set's communities."""
+    digests: list[str] = field(default_factory=list)
+    """Of each set's members."""
+    size_groups: list[int] = field(default_factory=list)
 
     def position(self) -> Column:
         """Of the set that a row's basis and method name."""

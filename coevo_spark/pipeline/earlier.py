@@ -1,4 +1,4 @@
-"""The stages that earlier runs have left in a folder: finished ones, and a published result's."""
+"""The stages left in a folder: those of a stopped run, and of its result."""
 
 import json
 from dataclasses import asdict, dataclass
@@ -13,8 +13,7 @@ from coevo_spark.store.locations import Location
 class Record:
     """What is noted about a finished stage, in its marker and in run.json."""
 
-    key: str
-    """Its fingerprint."""
+    fingerprint: str
     tables: dict[str, str]
     """Schemas, by name."""
     scratch: dict[str, str]
@@ -28,23 +27,23 @@ class EarlierStages:
 
     def __init__(self, folder: ResultFolder, resume: bool) -> None:
         self._folder, self._markers = folder, folder.work / "stages"
-        self._published = self._whole_published() if resume else {}
+        self._in_result = self._whole_in_result() if resume else {}
         self._marked = self._whole_marked() if resume else {}
         runs = {run for run, _ in self._marked.values()}
         folder.clear_work(but={"stages", *runs} if resume else ())
 
     def knows(self, name: str) -> bool:
         """Whether there is such a stage, for whatever inputs."""
-        return name in self._marked or name in self._published
+        return name in self._marked or name in self._in_result
 
-    def published(self, name: str, key: str) -> Record | None:
-        record = self._published.get(name)
-        return record if record and record.key == key else None
+    def in_result(self, name: str, fingerprint: str) -> Record | None:
+        record = self._in_result.get(name)
+        return record if record and record.fingerprint == fingerprint else None
 
-    def unfinished(self, name: str, key: str) -> tuple[str, Record] | None:
-        """The stage of a run that was not published, with that run's id."""
+    def unfinished(self, name: str, fingerprint: str) -> tuple[str, Record] | None:
+        """The stage of a run that did not finish, with that run's id."""
         marked = self._marked.get(name)
-        return marked if marked and marked[1].key == key else None
+        return marked if marked and marked[1].fingerprint == fingerprint else None
 
     def mark(self, name: str, record: Record) -> None:
         """Note that this run has finished a stage."""
@@ -64,7 +63,7 @@ class EarlierStages:
             and marker["bytes"] == _bytes_in(self._folder.work / f"{marker['run']}/{name}")
         }
 
-    def _whole_published(self) -> dict[str, Record]:
+    def _whole_in_result(self) -> dict[str, Record]:
         stages = (self._folder.finished() or {}).get("stages", {})
         present = self._folder.file_bytes()
         return {

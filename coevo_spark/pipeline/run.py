@@ -18,7 +18,7 @@ from coevo_spark.reading.sources import is_spark_frame
 from coevo_spark.reading.stamps import input_stamps, require_sources
 from coevo_spark.report.library import vega_script
 from coevo_spark.result import Result
-from coevo_spark.store import publishing
+from coevo_spark.store import finishing
 from coevo_spark.store.finished import REPORT_FILE, StoredRun
 from coevo_spark.store.folder import locked
 from coevo_spark.store.locations import Location
@@ -96,7 +96,7 @@ def open_run(
     root = engine.locate(out)
     with explained(root), locked(root) as folder:
         was_finished = folder.finished()
-        publishing.finish_interrupted(folder)
+        finishing.finish_interrupted(folder)
         if was_finished and not (overwrite or resume):
             raise CoevoError(
                 f"{root} holds a finished run. Choose another --out, replace the run with "
@@ -128,7 +128,7 @@ def finish(runner: Runner, report: bool) -> Result:
             }
             page = render(StoredRun(describe_run(runner, records), folders))
             new[REPORT_FILE].write_bytes(page.encode())
-    publishing.publish(runner.folder, new, files - new.keys(), describe_run(runner, records))
+    finishing.put_in_place(runner.folder, new, files - new.keys(), describe_run(runner, records))
     return Result(runner.folder.root, runner.engine)
 
 

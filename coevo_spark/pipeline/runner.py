@@ -18,7 +18,7 @@ from coevo_spark.errors import CoevoError
 from coevo_spark.pipeline.earlier import EarlierStages, Record
 from coevo_spark.pipeline.progress import Progress
 from coevo_spark.pipeline.stage import Input, Stage, fingerprint
-from coevo_spark.store import publishing
+from coevo_spark.store import finishing
 from coevo_spark.store.folder import ResultFolder
 from coevo_spark.store.locations import Location
 from coevo_spark.store.workspace import Workspace
@@ -77,8 +77,8 @@ class Runner:
             if self._failure:
                 raise self._failure
             try:
-                key = self._fingerprint(stage)
-                output = self._reuse(stage, key, with_scratch) or self._compute(stage, key)
+                digest = self._fingerprint(stage)
+                output = self._reuse(stage, digest, with_scratch) or self._compute(stage, digest)
             except Exception as error:
                 self._failure = self._failure or error
                 raise
@@ -94,19 +94,19 @@ class Runner:
 
     def can_reuse(self, stage: Stage) -> bool:
         place = stage.name, self._fingerprint(stage)
-        return bool(self._earlier.unfinished(*place) or self._earlier.published(*place))
+        return bool(self._earlier.unfinished(*place) or self._earlier.in_result(*place))
 
     def result_files(self) -> tuple[dict[str, Record], dict[str, Location]]:
         """The stages' records for run.json, and the new files by their names in the result.
 
-        A published stage that ran again only for its scratch files keeps its tables.
+        A stage of the folder's result that ran again only for its scratch files keeps its tables.
         """
         records: dict[str, Record] = {}
         new: dict[str, Location] = {}
         for name, output in self.done.items():
-            published = self._earlier.published(name, output.record.key)
-            records[name] = published or output.record
-            if not published:
+            in_result = self._earlier.in_result(name, output.record.fingerprint)
+            records[name] = in_result or output.record
+            if not in_result:
                 new |= {file: output.workspace.results / file for file in output.record.file_bytes}
         return records, new
 
@@ -148,12 +148,12 @@ class Runner:
             own = self._fingerprint(source.stage)
         return [own, *map(self._input_fingerprint, source.also)]
 
-    def _reuse(self, stage: Stage, key: str, with_scratch: bool) -> Output | None:
-        if unfinished := self._earlier.unfinished(stage.name, key):
+    def _reuse(self, stage: Stage, digest: str, with_scratch: bool) -> Output | None:
+        if unfinished := self._earlier.unfinished(stage.name, digest):
             run, record = unfinished
             workspace = self._workspace(stage, run)
-        elif not with_scratch and (published := self._earlier.published(stage.name, key)):
-            record, workspace = published, Workspace(self.engine, self.folder.root, None, ())
+        elif not with_scratch and (in_result := self._earlier.in_result(stage.name, digest)):
+            record, workspace = in_result, Workspace(self.engine, self.folder.root, None, ())
         else:
             return None
         workspace.tables, workspace.scratch = record.tables, record.scratch
@@ -163,7 +163,7 @@ class Runner:
         log.info("%s: reused", stage.name)
         return Output(workspace, _facts_type(stage).validate_python(record.facts), record)
 
-    def _compute(self, stage: Stage, key: str) -> Output:
+    def _compute(self, stage: Stage, digest: str) -> Output:
         inputs = map_in_parallel(self.value, stage.inputs)
         workspace = self._workspace(stage, self.folder.run_id)
         with self.timed(stage.name, stage.title):
@@ -175,7 +175,9 @@ class Runner:
         self.reused.discard(stage.name)
         self.folder.check_claim()
         noted = _facts_type(stage).dump_python(facts, mode="json")
-        record = Record(key, workspace.tables, workspace.scratch, noted, workspace.result_files())
+        record = Record(
+            digest, workspace.tables, workspace.scratch, noted, workspace.result_files()
+        )
         self._earlier.mark(stage.name, record)
         return Output(workspace, facts, record)
 
@@ -184,7 +186,7 @@ class Runner:
         return Workspace(self.engine, place / "results", place / "scratch", stage.tables)
 
     def _drop_unfinished(self) -> None:
-        if publishing.is_under_way(self.folder):
+        if finishing.is_under_way(self.folder):
             return
         for name in self.folder.own.entries().keys() - self.done.keys():
             (self.folder.own / name).delete()

@@ -8,7 +8,7 @@ from coevo_spark.model.timeline import Recording, Timeline
 from coevo_spark.reading.spread import Spread
 from coevo_spark.reading.window import Calendar
 from coevo_spark.timeline.length import DAY, SECOND
-from coevo_spark.timeline.periods import Periods, Span, time_in
+from coevo_spark.timeline.periods import Periods, Span, common_time, time_in
 
 _TELLING = 20  # links: a stretch that should have held so many is not empty by chance
 _MOST_SILENCES = 3
@@ -20,10 +20,10 @@ def recording(
     window = (periods.bounds[0], periods.bounds[-1])
     if not spread.kept:
         return Recording(None, [window], f"{name} has no rows", is_separate)
-    unobserved, static = _joined(calendar.gaps(name), window), None
+    unobserved, static = common_time(calendar.gaps(name), [window]), None
     if not calendar.is_state(name):
         edges = _unrecorded_edges(name, spread, calendar, window, unobserved)
-        unobserved = _joined([*unobserved, *edges], window)
+        unobserved = common_time([*unobserved, *edges], [window])
     elif not (spread.slots or spread.ended):
         has_times = calendar.shown_dates(name)
         static = f"{name} {'does not change inside the window' if has_times else 'has no times'}"
@@ -67,18 +67,6 @@ def _unrecorded_edges(
         if calendar.lasts_a_period(edge)
         and rate * (edge[1] - edge[0] - time_in(gaps, edge)) >= _TELLING
     ]
-
-
-def _joined(stretches: list[Span], window: Span) -> list[Span]:
-    """Cut to the window, in order, and with those that touch made one."""
-    joined: list[Span] = []
-    for start, end in sorted(stretches):
-        start, end = max(start, window[0]), min(end, window[1])
-        if joined and start <= joined[-1][1]:
-            joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
-        elif start < end:
-            joined.append((start, end))
-    return joined
 
 
 class _Counts:

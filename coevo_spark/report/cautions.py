@@ -63,6 +63,8 @@ def _to_split(row: Row, settings: dict[str, Any], relation: Row | None) -> str:
         return "Leave that group out with where, or split it"
     # Most ties have one row, so a higher min_links would leave a state no graph.
     is_state, fewer_links = relation["kind"] == "state", f"min_links (now {relation['min_links']})"
+    if resolution := row.get("resolution"):
+        return f"Raise resolution (now {resolution:.3g})"
     if row["method"] == "cpm":
         return f"Raise k (now {settings['k']})" + ("" if is_state else f" or {fewer_links}")
     return (

@@ -1,6 +1,6 @@
 """The periods of a study's window."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
@@ -106,3 +106,15 @@ class Periods:
 def time_in(stretches: Iterable[Span], span: Span) -> int:
     """How much of the span the stretches take."""
     return sum(max(0, min(last, span[1]) - max(first, span[0])) for first, last in stretches)
+
+
+def common_time(first: Sequence[Span], second: Sequence[Span]) -> list[Span]:
+    """The time that both cover, in order, as spans that do not touch."""
+    overlaps = ((max(x[0], y[0]), min(x[1], y[1])) for x in first for y in second)
+    spans: list[Span] = []
+    for start, end in sorted(span for span in overlaps if span[0] < span[1]):
+        if spans and start <= spans[-1][1]:
+            spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
+        else:
+            spans.append((start, end))
+    return spans

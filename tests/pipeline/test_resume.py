@@ -116,6 +116,7 @@ UNTOUCHED = {
     "lead_lag.max_lag": ALL - {"lead_lag"},
     "tie_profile.max_offset": ALL - {"tie_profile"},
     "events.state_signal": ALL - {"measure", "trends", "events", "lead_lag"},
+    "seed": ALL - {"detect"},
     "period": {"detect"},
     "id_case": ALL - {"read"},
 }

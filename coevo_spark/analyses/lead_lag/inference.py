@@ -8,6 +8,7 @@ from coevo_spark.analyses.lead_lag import limits
 from coevo_spark.analyses.lead_lag.design import Design
 from coevo_spark.analyses.lead_lag.profile import Estimate, Profile
 from coevo_spark.analyses.lead_lag.sums import Sums
+from coevo_spark.timeline.duration import duration
 
 Row = dict[str, Any]
 
@@ -114,7 +115,7 @@ def _out_of_range(design: Design, a: int, b: int, lag: int) -> str:
     seconds, coarser = limits.resolution(design, a, b)
     return (
         f"{start}, no longer than the resolution of {coarser}'s timestamps "
-        f"({limits.duration(seconds)}), so the way they were recorded could explain it"
+        f"({duration(seconds)}), so the way they were recorded could explain it"
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pyspark.sql import DataFrame
 
 from coevo_spark.timeline.length import DAY, HOUR, SECOND
-from coevo_spark.timeline.periods import Span
+from coevo_spark.timeline.periods import Span, common_time
 
 _MINUTE = 60 * SECOND
 _WINDOWS = (_MINUTE, 10 * _MINUTE, HOUR, 6 * HOUR, DAY, 3 * DAY, 7 * DAY, 28 * DAY)
@@ -85,18 +85,6 @@ def comparisons(kinds: Sequence[Kind]) -> list[tuple[Kind, Kind]]:
 def windows_for(window: Span) -> list[int]:
     """The longest gaps that are tried. Past 28 days, each must fit twice into the study."""
     return [*_WINDOWS, *(gap for gap in _LONG_WINDOWS if 2 * gap <= window[1] - window[0])]
-
-
-def common_time(first: Sequence[Span], second: Sequence[Span]) -> list[Span]:
-    """The time that both cover, in order, as spans that do not touch."""
-    overlaps = ((max(x[0], y[0]), min(x[1], y[1])) for x in first for y in second)
-    spans: list[Span] = []
-    for start, end in sorted(span for span in overlaps if span[0] < span[1]):
-        if spans and start <= spans[-1][1]:
-            spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
-        else:
-            spans.append((start, end))
-    return spans
 
 
 def unresolved_gap(a: Kind, b: Kind) -> int:

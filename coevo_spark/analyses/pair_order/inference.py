@@ -8,7 +8,8 @@ from coevo_spark.analyses.lead_lag.inference import holm
 from coevo_spark.analyses.pair_order import design
 from coevo_spark.analyses.pair_order.design import Kind, Variant
 from coevo_spark.analyses.pair_order.estimates import LEAST_STEPS, Estimate, Sums
-from coevo_spark.analyses.pair_order.verdict import duration, events_of
+from coevo_spark.analyses.pair_order.verdict import events_of
+from coevo_spark.timeline.duration import duration
 from coevo_spark.timeline.length import SECOND
 
 Row = dict[str, Any]

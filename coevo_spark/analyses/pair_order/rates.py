@@ -11,10 +11,10 @@ import numpy as np
 import pyarrow as pa
 
 from coevo_spark.analyses.pair_order.cells import Cells, wall_times
-from coevo_spark.analyses.pair_order.design import Kind, Variant, common_time
+from coevo_spark.analyses.pair_order.design import Kind, Variant
 from coevo_spark.timeline.clock import Clock
 from coevo_spark.timeline.length import DAY, HOUR
-from coevo_spark.timeline.periods import Span
+from coevo_spark.timeline.periods import Span, common_time
 
 CALENDAR = (
     "kind int, cell int, variant int, other_kind int, shift long, ratio double, span int, "

@@ -70,7 +70,7 @@ class FilterTimes:
         keys: dict[str, str],
     ) -> None:
         self.source = source
-        self._tree, self._study, self._forms, self._keys = tree, study, forms, keys
+        self._study, self._forms, self._keys = study, forms, keys
         self._clock = Clock(study.timezone)
         self._time_format: str | None = getattr(source.settings, "time_format", None)
         self._shapes: dict[str, Counter[str]] = {}

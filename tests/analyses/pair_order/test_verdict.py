@@ -2,7 +2,8 @@ import math
 
 import pytest
 
-from coevo_spark.analyses.pair_order.verdict import duration, verdict
+from coevo_spark.analyses.pair_order.verdict import verdict
+from coevo_spark.timeline.duration import duration
 
 ROW = {
     **{"a": "trade", "a_change": None, "b": "message", "b_change": None, "pairs": 6567},

@@ -13,10 +13,10 @@ from coevo_spark.store.finished import RUN_FILE, read_json
 from coevo_spark.store.folder import LEDGER, ResultFolder
 from coevo_spark.store.locations import Location
 
-_JOURNAL = "publishing.json"
+_JOURNAL = "publishing.json"  # as every release has called it
 
 
-def publish(
+def put_in_place(
     folder: ResultFolder, new: dict[str, Location], keep: set[str], info: dict[str, Any]
 ) -> None:
     """Move the `new` files in, drop the old ones that are not in `keep`, and finish the run."""
