@@ -23,7 +23,7 @@ def _period(text: str) -> str:
 
 def _method(name: str) -> str:
     if name not in METHODS:
-        raise ValueError(f"should be {' or '.join(map(repr, METHODS))}, not {name!r}")
+        raise ValueError(f"should be {' or '.join(map(repr, sorted(METHODS)))}, not {name!r}")
     return name
 
 
