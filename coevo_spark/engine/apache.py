@@ -1,5 +1,6 @@
 """Sessions that we start on Apache Spark: on a master, or through Spark Connect."""
 
+import logging
 import os
 import shutil
 import subprocess
@@ -71,6 +72,9 @@ def kill_jvm() -> None:
     context = getattr(sys.modules.get("pyspark"), "SparkContext", None)
     if process := getattr(context and context._gateway, "proc", None):
         context._gateway = context._jvm = None  # type: ignore[union-attr]
+        # py4j's collector may still be talking to it, and would log the lost line as an error.
+        logging.getLogger("py4j").setLevel(logging.CRITICAL)
+        logging.getLogger().addFilter(lambda record: "py4j" not in record.pathname)
         process.terminate()  # its shutdown hooks remove its temporary files
         try:
             process.wait(timeout=5)
