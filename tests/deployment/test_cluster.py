@@ -26,7 +26,7 @@ def test_distributed_detection_survives_a_killed_worker(
         job = documented(
             "submit", log, MASTER=url, STUDY=distributed, OUT=out, SPARK_SUBMIT_OPTS=events
         )
-        wait_until(lambda: any(out.glob("_coevo_work/*/detect/files/*checkpoints/*/*")), job, log)
+        wait_until(lambda: any(out.glob("_coevo_work/*/detect/scratch/*checkpoints/*/*")), job, log)
         kill(doomed)
         assert job.wait(900) == 0, log.read_text()[-4000:]
     result = coevo.load(out)
