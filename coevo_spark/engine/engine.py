@@ -125,10 +125,11 @@ class Engine(ABC):
     def _divide_work(self, rows: int) -> None:  # noqa: B027
         """A session that is not ours is left as it is."""
 
-    def slices(self, frame: DataFrame, column: str) -> tuple[DataFrame, ...]:
+    def slices(self, frame: DataFrame, column: str, rows: int = 0) -> tuple[DataFrame, ...]:
         """The frame in parts that are computed one after another, to bound the memory.
 
         Slice the input of a large aggregation or sort by `column`, which must be one of its keys.
+        Give `rows` where the work may hold more than the largest table does.
         """
         return (frame,)
 

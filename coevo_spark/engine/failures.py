@@ -12,7 +12,7 @@ _REMEDIES = {
         "The disk is full. Free some space for {out} and for temporary files (TMPDIR), "
         "then go on with --resume."
     ),
-    "Resources exhausted|OutOfMemoryError": (
+    "Resources exhausted|Failed to allocate|OutOfMemoryError": (
         "The engine ran out of memory. Give it more, or set a longer period, "
         "then go on with --resume."
     ),

@@ -49,11 +49,10 @@ class SailEngine(Engine):
 
     def _divide_work(self, rows: int) -> None:
         # Each slice scans the input again, so there are few unless memory asks for more.
-        needed = math.ceil(rows * _BYTES_PER_ROW / embedded.pool_bytes())
-        self._slices = max(1, needed, min(rows // _ROWS_PER_SLICE, _USUAL_SLICES))
+        self._slices = max(1, _slices_for_memory(rows), min(rows // _ROWS_PER_SLICE, _USUAL_SLICES))
 
-    def slices(self, frame: DataFrame, column: str) -> tuple[DataFrame, ...]:
-        count = self._slices
+    def slices(self, frame: DataFrame, column: str, rows: int = 0) -> tuple[DataFrame, ...]:
+        count = max(self._slices, _slices_for_memory(rows))
         if count == 1:
             return (frame,)
         return tuple(frame.where(f"pmod({column}, {count}) = {index}") for index in range(count))
@@ -67,3 +66,7 @@ class SailEngine(Engine):
             "statistics_enabled": "none",
             "max_row_group_size": "262144",
         }
+
+
+def _slices_for_memory(rows: int) -> int:
+    return math.ceil(rows * _BYTES_PER_ROW / embedded.pool_bytes())

@@ -75,17 +75,19 @@ def order_tables(
 
     engine = workspace.engine
     calendar = workspace.write_scratch("calendar", pa.concat_tables(calendars), rates.CALENDAR)
-    rows = steps.variant_rows([variant for each in comparisons for variant in each.variants])
-    variants = workspace.write_scratch("variants", rows, steps.VARIANTS)
+    tried = [variant for comparison in comparisons for variant in comparison.variants]
+    variants = workspace.write_scratch("variants", steps.variant_rows(tried), steps.VARIANTS)
     totals = [kind.total for kind in counts]
+    # An event is sorted once for each variant that it may take part in.
+    most_rows = sum(totals[variant.a.index] + totals[variant.b.index] for variant in tried)
     parts = tuple(
         steps.steps(steps.shared_events(part, calendar, totals), calendar, variants)
-        for part in engine.slices(dated, "src")
+        for part in engine.slices(dated, "src", most_rows)
     )
     found = workspace.write_scratch("steps", parts, steps.STEPS)
     moments = [
         row
-        for part in engine.slices(sums.in_clusters(found), "cluster")
+        for part in engine.slices(sums.in_clusters(found), "cluster", most_rows)
         for row in engine.collect(sums.cluster_sums(part, windows))
     ]
     has_ties = any(log.is_state for log in logs)

@@ -27,11 +27,12 @@ def in_clusters(steps: DataFrame) -> DataFrame:
         f"{STRETCH}, CAST(stretch AS LONG), 0",
         f"{PAIR_IN_STRETCH}, {pair}, stretch",
     )
+    # A step that is left out only counts its pair.
     return steps.selectExpr(
         *("variant", "gap", "a_first", "is_flanked"),
         "CAST(a_first AS INT) - expected AS excess",
         clusters,
-    )
+    ).where(f"gap IS NOT NULL OR grouping = {PAIR}")
 
 
 def cluster_sums(clustered: DataFrame, windows: Sequence[int]) -> DataFrame:
