@@ -7,6 +7,7 @@ from pyspark.sql import functions as F
 
 from coevo_spark.engine.frames import look_up
 from coevo_spark.model.relations import Relations
+from coevo_spark.reading.logs import rows_file
 from coevo_spark.reading.nodes import all_nodes
 from coevo_spark.reading.rows import LINK
 from coevo_spark.reading.spread import kept_rows
@@ -57,4 +58,4 @@ class KeptRows:
         return all_nodes(self._workspace)
 
     def _rows(self, source: int) -> DataFrame:
-        return self._workspace.read_scratch(f"rows{source}")
+        return self._workspace.read_scratch(rows_file(source))

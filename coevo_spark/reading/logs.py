@@ -101,8 +101,13 @@ def _check_ids(
     return notices, id_checks.separate_relations(workspace.engine, study, used)
 
 
+def rows_file(source: int) -> str:
+    """The scratch file of a source's rows, by its position in the study."""
+    return f"rows{source}"
+
+
 def file_name(study: Study, name: str) -> str:
-    return f"rows{list(study.sources).index(name)}"
+    return rows_file(list(study.sources).index(name))
 
 
 def _keep(

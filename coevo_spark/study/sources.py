@@ -112,10 +112,6 @@ class Relation(Source):
     def is_state(self) -> bool:
         return self.kind == "state"
 
-    @property
-    def can_end(self) -> bool:
-        return bool(self.until or self.action)
-
     def column_keys(self) -> dict[str, str]:
         """The source's columns that are needed, by the key that names them."""
         keys = ("src", "dst", "time", "until", "action", "weight")
