@@ -20,8 +20,10 @@ from coevo_spark.store.locations import Location, resolve
 from coevo_spark.study import values
 from coevo_spark.study.limits import MAX_RELATIONS, MAX_THRESHOLDS
 from coevo_spark.study.mistakes import describe
+from coevo_spark.study.predictors import Predictors
 from coevo_spark.study.section import Section
 from coevo_spark.study.sources import Groups, Relation
+from coevo_spark.study.tracking import Tracking
 from coevo_spark.study.values import Moment, Name, as_list, whole_number
 
 
@@ -136,6 +138,12 @@ class Study(Section):
         default_factory=TieProfile,
         description="The activity around the start and the end of a tie.",
     )
+    tracking: Tracking | None = Field(
+        None, description="How communities are followed through time. Default: they are not."
+    )
+    predictors: Predictors | None = Field(
+        None, description="The models of what predicts a tie or a leaving. Default: none."
+    )
 
     def __init__(self, /, **keys: Any) -> None:
         try:
@@ -204,3 +212,11 @@ class Study(Section):
         if both := groups.keys() & info.data.get("relations", {}).keys():
             raise ValueError(f"{min(both)!r} is a relation's name too; rename one of them")
         return groups
+
+    @field_validator("tracking")
+    @classmethod
+    def _tracks_relations(cls, tracking: Tracking | None, info: ValidationInfo) -> Tracking | None:
+        names = info.data.get("relations")
+        if tracking and names and (unknown := set(tracking.relations or ()) - names.keys()):
+            raise ValueError(f"relations names {min(unknown)!r}; the study has {', '.join(names)}")
+        return tracking
