@@ -11,6 +11,7 @@ COMMUNITY_KEYS = f"{SET_KEYS}, community long"
 SIZE_GROUP_KEYS = f"{SET_KEYS}, size_group string"
 
 _ARROW_TYPES = {
+    "binary": pa.binary(),
     "boolean": pa.bool_(),
     "int": pa.int32(),
     "long": pa.int64(),

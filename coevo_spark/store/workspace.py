@@ -59,16 +59,20 @@ class Workspace:
     def read_scratch_on_driver(self, name: str, only: list[str] | None = None) -> pa.Table:
         return parquet.read(self.place(name), self.scratch[name], only)
 
-    def write_table(self, name: str, content: Frames | Rows, amount: str = "long") -> DataFrame:
+    def write_table(
+        self, name: str, content: Frames | pa.Table | Rows, amount: str = "long"
+    ) -> DataFrame:
         """Write a table that the stage has declared, and its CSV file if it is a summary."""
         table, folder = self._declared[name], self.table_folder(name)
         schema = self.tables[name] = table.schema(amount)
-        if not isinstance(content, list):
+        if isinstance(content, list | pa.Table):
+            parquet.write(_as_arrow(content, schema), folder)
+        else:
             for part in _conformed(content, schema):
                 self.engine.write(part, folder, table.partition)
-        if isinstance(content, list) or not parquet.data_files(folder):
             # Engines leave no file for an empty table, and then pandas cannot open it.
-            parquet.write(_as_arrow(content if isinstance(content, list) else [], schema), folder)
+            if not parquet.data_files(folder):
+                parquet.write(_as_arrow([], schema), folder)
         if table.is_summary:
             text = as_csv(self.read_table_on_driver(name), list(columns(table.keys)))
             (self.results / f"summary/{name}.csv").write_bytes(text)
