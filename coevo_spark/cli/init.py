@@ -44,7 +44,7 @@ resolution = "auto"  # of Leiden; a higher number gives smaller communities
 """
 
 
-def write_draft(paths: list[str], out: Path) -> None:
+def write_draft(paths: list[str], out: Path, encoding: str | None = None) -> str:
     sections, taken = [], set()
     for path in paths:
         place = Location.of(path)
@@ -61,6 +61,7 @@ def write_draft(paths: list[str], out: Path) -> None:
         raise CoevoError(f"{out} exists. Move it, or name another file with --out.") from None
     except OSError as error:
         raise CoevoError(f"Cannot write {out}: {error.strerror}. Choose another --out.") from None
+    return f"Wrote {out}. Review it, then try: coevo check {out}"
 
 
 def _section(name: str, path: str, found: Preview) -> Iterator[str]:
