@@ -54,6 +54,9 @@ def parser() -> argparse.ArgumentParser:
     init.add_argument(
         "--out", metavar="STUDY.toml", default="study.toml", help="default: study.toml"
     )
+    init.add_argument(
+        "--encoding", metavar="NAME", help="of text files, such as cp1252 (default: utf-8)"
+    )
 
     report = command("report", "draw DIR/report.html again from the stored tables")
     report.add_argument("folder", metavar="DIR")

@@ -66,8 +66,7 @@ def check(options: Namespace) -> None:
 def init(options: Namespace) -> None:
     from coevo_spark.cli.init import write_draft
 
-    write_draft(options.files, Path(options.out))
-    print(f"Wrote {options.out}. Review it, then try: coevo check {options.out}")
+    print(write_draft(options.files, Path(options.out), options.encoding))
 
 
 def report(options: Namespace) -> None:
