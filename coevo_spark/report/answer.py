@@ -6,9 +6,12 @@ from dataclasses import dataclass, field
 @dataclass(frozen=True)
 class Answer:
     headline: str
+    """The page and the printed summary show about 350 characters of it at first sight."""
     details: list[str] = field(default_factory=list)
+    """The most telling first. The page folds them away, and as many are printed as there is room
+    for."""
     background: list[str] = field(default_factory=list)
-    """What was tried and found nothing, and the like. It is folded away, and not printed."""
+    """What was tried and found nothing, and the like. It is never printed."""
 
 
 def first_few(sentences: list[str], what: str, most: int = 3) -> list[str]:

@@ -11,6 +11,8 @@ import pyarrow.compute as pc
 import pyarrow.dataset as ds
 
 from coevo_spark.report import input_notes
+from coevo_spark.report.columns import Row as Row
+from coevo_spark.report.columns import rows_in, translated, with_columns
 from coevo_spark.report.palette import colour_of
 from coevo_spark.report.scan import any_of, totals
 from coevo_spark.report.selection import Pair, Selection, ties_of
@@ -18,8 +20,6 @@ from coevo_spark.report.small_tables import periods_of, rows_of
 from coevo_spark.report.words import method_title, methods_in_order, moment, shortened, shown_names
 from coevo_spark.store.finished import StoredRun
 from coevo_spark.store.schemas import SET, columns
-
-Row = dict[str, Any]
 
 _NAMES = ("basis", "relation", "a", "b", "activity", "state", "leader")
 _ORDER = (
@@ -109,6 +109,11 @@ class ReportData:
     def curves(
         self, name: str, keys: list[str], values: list[str], where: ds.Expression | None = None
     ) -> list[Row]:
+        return rows_in(self.curve_table(name, keys, values, where))
+
+    def curve_table(
+        self, name: str, keys: list[str], values: list[str], where: ds.Expression | None = None
+    ) -> pa.Table:
         """The mean of each value for each key and point of the time axis, numbered `period`.
 
         Nulls count in no mean, and a point with nothing else is null.
@@ -121,7 +126,7 @@ class ReportData:
             value: pc.divide(sums[value].cast(pa.float64()), sums[f"{value}_count"])
             for value in values
         }
-        return self.shown(pa.table({key: sums[key] for key in fields} | means))
+        return self.shown_table(pa.table({key: sums[key] for key in fields} | means))
 
     def selected(self, name: str) -> ds.Expression:
         """The filter for the rows of a table that are in the selection."""
@@ -139,6 +144,12 @@ class ReportData:
         return where
 
     def shown(self, table: pa.Table) -> list[Row]:
+        rows = rows_in(self.shown_table(table))
+        for row in rows if "reason" in table.column_names else ():
+            row["reason"] = row["reason"] and shortened(row["reason"], _LONGEST_REASON)
+        return rows
+
+    def shown_table(self, table: pa.Table) -> pa.Table:
         """In the study's order. A row of a community set gets its method as `panel`."""
         keys = {
             key: pc.index_in(table[key], pa.array(self._ranks[key], pa.string()))
@@ -151,16 +162,13 @@ class ReportData:
             table = table.take(
                 pc.sort_indices(pa.table(keys), [(key, "ascending") for key in keys])
             )
-        rows: list[Row] = table.to_pylist()
-        names = [key for key in _NAMES if key in table.column_names]
-        for row in rows:
-            for key in names:
-                row[key] = self.names.get(row[key])
-            if row.get("reason"):
-                row["reason"] = shortened(row["reason"], _LONGEST_REASON)
-            if "method" in row:
-                row["panel"] = method_title(row["method"])
-        return rows
+        changed = {
+            key: translated(table[key], self.names) for key in _NAMES if key in table.column_names
+        }
+        if "method" in table.column_names:
+            titles = {method: method_title(method) for method in self.methods}
+            changed["panel"] = translated(table["method"], titles)
+        return with_columns(table, **changed)
 
     @cached_property
     def periods(self) -> list[Row]:

@@ -16,6 +16,8 @@ STRUCTURE = "Networks and communities"
 INSIDE = "Inside the communities"
 CHANGES = "Sudden changes"
 ORDER = "Which comes first"
+HISTORY = "How the communities changed"
+PREDICTION = "What predicts"
 CLOSE_UP = "Single communities"
 
 
@@ -26,13 +28,14 @@ class Declaration(Generic[Built]):
     place: int
     tables: Sequence[str]
     build: Callable[[ReportData], Built]
+    figures: Sequence[str] = ()
 
     def missing_tables(self, run: StoredRun) -> list[str]:
         return [table for table in self.tables if table not in run.folders]
 
 
 def declare(
-    heading: str, *, place: int, tables: Sequence[str]
+    heading: str, *, place: int, tables: Sequence[str], figures: Sequence[str] = ()
 ) -> Callable[[Callable[[ReportData], Built]], Declaration[Built]]:
     """Declare a function in `figures/` as a figure, or one in `answers/` as an answer.
 
@@ -46,13 +49,15 @@ def declare(
         Lower places come first. A section stands where its first figure does.
     tables
         The tables that the function reads. It is not called for a folder that lacks one.
+    figures
+        For an answer: the names of the figures that it links to, where the page has them.
 
     Examples
     --------
     >>> @declare(STRUCTURE, place=140, tables=["network"])
     ... def active_nodes(data: ReportData) -> FigureSpec: ...
     """
-    return lambda build: Declaration(build.__name__, heading, place, tables, build)
+    return lambda build: Declaration(build.__name__, heading, place, tables, build, figures)
 
 
 def declared_in(package: str) -> dict[str, Declaration[Any]]:

@@ -36,6 +36,10 @@ class FeaturedCommunities:
         }
         self.sizes = {self._shown_key(row): row["size"] for row in self._stored}
 
+    def curves(self, name: str, keys: list[str], values: list[str]) -> pa.Table:
+        """`ReportData.curve_table` for each of these communities and each further key."""
+        return self._data.curve_table(name, [*KEY, *keys], values, self.where)
+
     def drawn(self) -> tuple[dict[Key, list[str]], dict[Key, list[Row]]]:
         """The members to draw and the links among them, by shown basis, method and number.
 

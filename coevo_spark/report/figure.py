@@ -43,7 +43,7 @@ class Figure:
     """
 
     def __init__(self, data: ReportData, figure: FigureSpec, choice: Row) -> None:
-        rows = matching(figure.rows, choice)
+        rows = matching(figure.listed_rows, choice)
         self.title, self.how_to_read = figure.title, figure.how_to_read
         self.notes = [note["text"] for note in matching(figure.notes, choice)]
         self.notes = self.notes or ([] if rows else [figure.if_empty])

@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from coevo_spark.report.data import Row
+import pyarrow as pa
+
+from coevo_spark.report.columns import Row, rows_in
 from coevo_spark.report.words import method_title
 
 PAGE_WIDE = {"basis": "Communities of ", "size_group": "sizes: ", "threshold": "λ = "}
@@ -28,7 +30,8 @@ class FigureSpec:
     """Keys of the rows. Each is a menu on the page and an option of `result.plot`."""
     chart: dict[str, Any]
     """Vega-Lite. It draws the data set "rows", with one facet for each `panel`."""
-    rows: list[Row]
+    rows: list[Row] | pa.Table
+    """Many rows are far quicker as a table."""
     if_empty: str
     header: list[str] = field(default_factory=list)
     lines: list[Row] = field(default_factory=list)
@@ -38,10 +41,15 @@ class FigureSpec:
     labels: dict[Any, str] = field(default_factory=dict)
     """What the menus call a value. A community's key is its basis, method and number."""
 
+    @property
+    def listed_rows(self) -> list[Row]:
+        return self.rows if isinstance(self.rows, list) else rows_in(self.rows)
+
     def choices(self) -> list[Row]:
         """Each setting of all the controls for which there is something to show."""
         seen = dict.fromkeys(
-            tuple(map(row.get, self.controls)) for row in (*self.rows, *self.lines, *self.notes)
+            tuple(map(row.get, self.controls))
+            for row in (*self.listed_rows, *self.lines, *self.notes)
         )
         return [dict(zip(self.controls, values, strict=True)) for values in seen]
 

@@ -44,7 +44,7 @@ def _figure(figure: FigureSpec) -> dict[str, Any]:
         for choice in figure.choices()
         if own and all(choice[control] is not None for control in own)
     ]
-    tables = {"rows": figure.rows, "lines": figure.lines, "notes": figure.notes}
+    tables = {"rows": figure.listed_rows, "lines": figure.lines, "notes": figure.notes}
     packed = {name: _packed(rows) for name, rows in (tables | {"choices": choices}).items()}
     return {"controls": figure.controls, "spec": figure.chart} | packed
 

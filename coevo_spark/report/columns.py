@@ -1,0 +1,42 @@
+"""Rows as dictionaries, and as Arrow tables where there are many."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+Row = dict[str, Any]
+
+
+def rows_in(table: pa.Table) -> list[Row]:
+    rows: list[Row] = table.to_pylist()
+    return rows
+
+
+def table_of(rows: list[Row] | pa.Table) -> pa.Table:
+    """A key that a row lacks is null."""
+    if isinstance(rows, pa.Table):
+        return rows
+    keys = dict.fromkeys(key for shape in dict.fromkeys(map(tuple, rows)) for key in shape)
+    return pa.table({key: [row.get(key) for row in rows] for key in keys})
+
+
+def with_columns(table: pa.Table, **columns: Any) -> pa.Table:
+    """Adds or replaces columns. A text stands for a column that holds it in every row."""
+    filled = {
+        name: pa.repeat(column, len(table)) if isinstance(column, str) else column
+        for name, column in columns.items()
+    }
+    return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | filled)
+
+
+def stacked(*tables: pa.Table) -> pa.Table:
+    """One below the other. A column that a table lacks is null."""
+    return pa.concat_tables(tables, promote_options="permissive")
+
+
+def translated(column: pa.ChunkedArray, texts: Mapping[str, str]) -> pa.ChunkedArray:
+    """Null where `texts` has no entry."""
+    places = pc.index_in(column, pa.array(list(texts), pa.string()))
+    return pc.take(pa.array(list(texts.values()), pa.string()), places)
