@@ -13,6 +13,8 @@ class RelationInfo:
     has_weights: bool = False
     is_whole: bool = True
     """Whether all its weights are whole numbers."""
+    has_snapshots: bool = False
+    """Whether its `until` comes from lists of all that is live."""
 
     @property
     def can_end(self) -> bool:

@@ -10,6 +10,8 @@ _NO_VALUE = (
     *("", "\\n", "null", "na", "n/a", "nan", "nat", "none", "<na>", "."),
     *("infinity", "-infinity", "0000-00-00", "0000-00-00 00:00:00"),
 )
+# In these spellings only, since "None" and "Nan" can be a religion and a province.
+_NO_CATEGORY = (*NO_ID, "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", ".")
 
 
 def trimmed(text: Column) -> Column:
@@ -25,6 +27,10 @@ def value_or_null(text: Column) -> Column:
     """Trimmed and in lower case; null where the cell says that it has no value."""
     value = F.lower(trimmed(text))
     return F.when(~value.isin(*_NO_VALUE), value)
+
+
+def category_or_null(text: Column) -> Column:
+    return F.when(~trimmed(text).isin(*_NO_CATEGORY), trimmed(text))
 
 
 def as_text(value: Column, kind: str) -> Column:

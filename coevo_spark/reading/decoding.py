@@ -30,12 +30,7 @@ if TYPE_CHECKING:
     from coevo_spark.engine.engine import Engine
 
 _DISK_IS_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-_DECODERS = {
-    "text": text.decode,
-    "json": json_lines.decode,
-    "excel": excel.decode,
-    "parquet": typed.decode,
-}
+_FORMATS = {"text": text, "json": json_lines, "excel": excel, "parquet": typed}
 
 
 @dataclass(frozen=True)
@@ -129,10 +124,15 @@ def _blamed(file: File, tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
         yield from tables
 
 
+def column_names(file: File, source: Source) -> list[str]:
+    """Those of the file's likeliest header."""
+    return source.given_names() or _FORMATS[file.format].column_names(file, source)
+
+
 def decoded(file: File, wanted: Wanted, source: Source) -> Iterator[pa.Table]:
     folders = {plain(name): value for name, value in file.partitions.items()}
     inside = {key: name for key, name in wanted.items() if plain(name) not in folders}
-    for table in _DECODERS[file.format](file, inside, source):
+    for table in _FORMATS[file.format].decode(file, inside, source):
         for key in sorted(wanted.keys() - inside.keys()):
             value = pa.scalar(folders[plain(wanted[key])], pa.string())
             table = table.append_column(key, pa.repeat(value, len(table)))

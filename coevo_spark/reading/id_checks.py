@@ -107,6 +107,25 @@ def separate_relations(engine: Engine, study: Study, used: UsedIds) -> list[str]
     return separate
 
 
+def attribute_notices(engine: Engine, study: Study, used: UsedIds) -> list[str]:
+    """Counts the people who have no row of attributes, and stops if that is all of them."""
+    last = len(study.sources) - 1
+    linked = used.table.where(f"(sources & {source_bit(len(study.relations)) - 1}L) != 0")
+    people, known = engine.collect(linked.agg(F.count("*"), count_if(held_by(last))))[0]
+    if people and not known:
+        own, other = (examples(_sample(engine, used, index)) or "none" for index in (last, 0))
+        raise CoevoError(
+            f"attributes shares no id with the logs: it has {own}, and "
+            f"{next(iter(study.relations))} has {other}. Check node and where, and that all "
+            "sources use the same ids."
+        )
+    notice = (
+        f"{people - known:,} of the {people:,} people in the logs have no row in attributes, so "
+        "their values are missing."
+    )
+    return [notice] * (known < people)
+
+
 def check_leading_zeros(workspace: Workspace, sources: list[Opened], nodes: Nodes) -> None:
     node = F.col("node")
     bare = nodes.table.where(node.rlike(PADDED)).select(

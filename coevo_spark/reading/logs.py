@@ -5,23 +5,22 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
 
 from coevo_spark.engine.frames import union
 from coevo_spark.engine.threads import in_parallel, map_in_parallel
-from coevo_spark.reading import id_checks, row_counts
+from coevo_spark.reading import id_checks, people, row_counts
 from coevo_spark.reading.formats.names import Wanted
-from coevo_spark.reading.ids import composed
 from coevo_spark.reading.nodes import Nodes, assign_keys
 from coevo_spark.reading.rejects import refusal, rejected_rows
 from coevo_spark.reading.repeats import rows_checked_for_repeats
-from coevo_spark.reading.rows import BAD, FILTERED, LINK, SELF_LINK, Parsed, parse, row_status
+from coevo_spark.reading.rows import BAD, FILTERED, LINK, SELF_LINK, Parsed, parse
 from coevo_spark.reading.shared_sources import SharedSource, find_sharing
 from coevo_spark.reading.sources import Opened, open_source
 from coevo_spark.reading.totals import with_summary_faults
 from coevo_spark.reading.where import columns_in
 from coevo_spark.store.workspace import Workspace
-from coevo_spark.study import Study
+from coevo_spark.study import Relation, Study
+from coevo_spark.study.model import ATTRIBUTES
 
 
 @dataclass(frozen=True)
@@ -66,6 +65,9 @@ def read_logs(workspace: Workspace, study: Study, frames: Mapping[str, Any]) -> 
     tallies = dict(zip(names, counted, strict=True))
     _account_for_bad_rows(workspace, sources, judged, tallies)
     notices, separate = _check_ids(workspace, study, opened, nodes, tallies)
+    if study.attributes:
+        rows = workspace.read_scratch(file_name(study, ATTRIBUTES))
+        people.keep_attributes(workspace, sources[ATTRIBUTES].source, rows)
     shared = [found.counted(marked[name], study) for name, found in sharing.items()]
     workspace.place("sources").delete()
     formats = {name: source.forms.get("time") for name, source in sources.items()}
@@ -98,6 +100,8 @@ def _check_ids(
     used = id_checks.used_ids(workspace.engine, study, nodes, partly_used)
     is_open = nodes.has_case and study.id_case is None
     notices = id_checks.case_notices(workspace.engine, study, used) if is_open else []
+    if study.attributes:
+        notices += id_checks.attribute_notices(workspace.engine, study, used)
     return notices, id_checks.separate_relations(workspace.engine, study, used)
 
 
@@ -113,34 +117,14 @@ def file_name(study: Study, name: str) -> str:
 def _keep(
     workspace: Workspace, study: Study, name: str, parsed: Parsed, judged: DataFrame
 ) -> row_counts.Tally:
-    file = file_name(study, name)
-    if relation := study.relations.get(name):
-        keyed = rows_checked_for_repeats(
-            workspace, f"sources/{file}", parsed.source, relation, judged
-        )
-        rows = workspace.write_scratch(file, *keyed)
-        return row_counts.tally(workspace.engine, rows, relation, parsed.forms.get("time"), study)
-    members = judged.select(row_status().alias("status"), "label", F.col("node_key").alias("key"))
-    members = _with_composed_labels(workspace, f"sources/{file}", parsed, members)
-    rows = workspace.write_scratch(file, members, "status int, label string, key int")
-    return row_counts.tally_members(workspace.engine, rows)
-
-
-def _with_composed_labels(
-    workspace: Workspace, file: str, parsed: Parsed, members: DataFrame
-) -> DataFrame:
-    labels = parsed.frame.select("label").where(F.col("label").rlike("[^ -~]")).distinct()
-    changed = [
-        {"label": label, "composed": composed(label)}
-        for (label,) in workspace.engine.collect(labels)
-        if composed(label) != label
-    ]
-    if not changed:
-        return members
-    table = workspace.write_scratch(file, changed, "label string, composed string")
-    return table.join(members, "label", "right").withColumn(
-        "label", F.coalesce("composed", "label")
-    )
+    file, settings = file_name(study, name), study.sources[name]
+    scratch = f"sources/{file}"
+    if isinstance(settings, Relation):
+        keyed = rows_checked_for_repeats(workspace, scratch, parsed.source, settings, judged)
+    else:
+        keyed = people.keyed_rows(workspace, scratch, parsed, judged)
+    rows = workspace.write_scratch(file, *keyed)
+    return row_counts.tally(workspace.engine, rows, name, parsed.forms.get("time"), study)
 
 
 def _account_for_bad_rows(

@@ -15,7 +15,7 @@ REJECTED = Table(
     "rejected",
     "relation string, reason string",
     "src string, dst string, time string, until string, action string, weight string, "
-    "group string, node string, line string",
+    "group string, node string, attributes string, line string",
 )
 _CELLS = list(columns(REJECTED.values))
 

@@ -1,9 +1,9 @@
-"""Counts a relation's rows, and sums up its times."""
+"""Counts a source's rows, and sums up its times."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from coevo_spark.engine.engine import Engine
@@ -13,7 +13,7 @@ from coevo_spark.reading.rows import BAD, FILTERED, LINK, NO_TIME, REPEATED, SEL
 from coevo_spark.reading.times.form import TimeForm
 from coevo_spark.reading.times.future import refuse_future
 from coevo_spark.reading.window import Dates
-from coevo_spark.study import Relation, Study
+from coevo_spark.study import Study, Timed
 from coevo_spark.timeline.clock import Clock
 
 _MOST_LINKS = 1e19  # twice this still fits the decimals in which weights are summed
@@ -41,9 +41,9 @@ class Tally:
         }
 
 
-def tally(
-    engine: Engine, rows: DataFrame, relation: Relation, form: TimeForm | None, study: Study
-) -> Tally:
+def tally(engine: Engine, rows: DataFrame, name: str, form: TimeForm | None, study: Study) -> Tally:
+    settings = study.sources[name]
+    weight = settings.column_keys().get("weight")
     clock = Clock(study.timezone)
     start = clock.instant(study.start) if study.start else NO_TIME + 1
     end = clock.instant(study.end) if study.end else -NO_TIME
@@ -53,10 +53,20 @@ def tally(
         "count(*) AS rows",
         *(f"{edge}({dated}) AS {edge}_dated" for edge in ("min", "max")),
         *(f"{edge}({inside}) AS {edge}_inside" for edge in ("min", "max")),
-        "max(links % 1) = 0 AS whole" if relation.weight else "true AS whole",
-        f"sum(CAST({'links' if relation.weight else 1} AS DOUBLE)) AS total",
+        "max(links % 1) = 0 AS whole" if weight else "true AS whole",
+        f"sum(CAST({'links' if weight else 1} AS DOUBLE)) AS total",
     ]
-    hashed = digest(*_value_columns(relation)).alias("digest")
+    # As text where a value can be null, which a hash passes over, or a decimal.
+    values = (
+        column
+        if column in ("src", "dst", "time")
+        else F.coalesce(F.col(column).cast("string"), F.lit(""))
+        for column in rows.columns
+        if column != "status"
+    )
+    hashed = digest(*values).alias("digest")
+    if "time" not in rows.columns:
+        rows = rows.withColumn("time", F.lit(NO_TIME))
     totals = rows.groupBy("status").agg(*map(F.expr, sums), hashed)
     groups = {row.status: row for row in engine.collect(totals)}
 
@@ -69,28 +79,14 @@ def tally(
     dates = Dates(
         span("dated"), span("inside"), form.covers if form else None, bool(form and form.is_elapsed)
     )
-    if form and dates.span:
-        name = next(name for name, other in study.relations.items() if other is relation)
-        refuse_future(name, dates.span, form, study)
+    if form and dates.span and isinstance(settings, Timed):
+        refuse_future(name, settings.time, dates.span, form, study)
     by_status = {status: row.rows for status, row in groups.items()}
     links = groups.get(LINK)
     if links and links.total >= _MOST_LINKS:
         raise CoevoError(
-            f"The weights in {relation.weight!r} sum to {links.total:.3g}, and the limit is "
+            f"The weights in {weight!r} sum to {links.total:.3g}, and the limit is "
             f"{_MOST_LINKS:g}. Give them in a larger unit."
         )
     is_whole, hashes = (links.whole and links.total < 1e15, links.digest) if links else (True, "")
     return Tally(by_status, dates, is_whole, f"{by_status.get(LINK)}:{hashes}")
-
-
-def tally_members(engine: Engine, rows: DataFrame) -> Tally:
-    sums = rows.groupBy("status").agg(F.count("*"), digest("label", "key"))
-    groups = sorted(map(tuple, engine.collect(sums)))
-    by_status = {status: count for status, count, _ in groups}
-    return Tally(by_status, Dates(None, None, None, False), True, str(groups))
-
-
-def _value_columns(relation: Relation) -> list[Column | str]:
-    optional = {"until": relation.until, "revokes": relation.action, "links": relation.weight}
-    given = (F.col(name).cast("string") for name, column in optional.items() if column)
-    return ["src", "dst", "time", *given]

@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from coevo_spark.reading.cells import as_text, text_or_null, trimmed
+from coevo_spark.reading.cells import as_text, category_or_null, text_or_null, trimmed
 from coevo_spark.reading.formats.names import LINE
 from coevo_spark.reading.nodes import Ids, with_keys
-from coevo_spark.reading.numbers import plain_number
+from coevo_spark.reading.numbers import cell, plain_number
 from coevo_spark.reading.sources import Opened
 from coevo_spark.reading.times.columns import form_of_columns
 from coevo_spark.reading.times.form import TimeForm
 from coevo_spark.reading.times.until import refuse_unclear_ends, with_ends, without_open_ends
 from coevo_spark.reading.where import mark_passing
-from coevo_spark.study import Relation, Study
+from coevo_spark.study import Attributes, Groups, Relation, Study, Timed
 from coevo_spark.timeline.clock import Clock
 
 LINK, FILTERED, BAD, SELF_LINK, REPEATED = range(5)
@@ -50,18 +50,16 @@ class Parsed:
 
 def parse(name: str, source: Opened, study: Study) -> Parsed:
     settings = source.settings
-    if not isinstance(settings, Relation):
-        label = text_or_null(as_text(F.col("group"), source.types["group"]))
-        frame = mark_passing(name, source, study, {}).withColumn("label", label)
-        return Parsed(source, frame, source.faults | {"group is empty": label.isNull()}, {})
-
+    if isinstance(settings, Attributes):
+        return _parse_attributes(name, source, settings, study)
+    assert isinstance(settings, Timed)
     faults, clock = dict(source.faults), Clock(study.timezone)
     forms: dict[str, TimeForm] = {}
     timed = source
     if settings.time:
         forms["time"] = form_of_columns(source, "time", settings.time_format, study)
         timed = replace(source, frame=forms["time"].with_instant(source.frame, "time_at", clock))
-        if not settings.is_state:
+        if settings.snapshots or not settings.is_state:
             faults["time is empty"] = ~forms["time"].is_given
     if settings.until:
         timed = without_open_ends(timed, forms.get("time"))
@@ -74,7 +72,7 @@ def parse(name: str, source: Opened, study: Study) -> Parsed:
     if settings.until:
         timed = replace(timed, frame=frame)
         # A shared source is also parsed with all its filters at once, and so with others' rows.
-        if settings.until_inclusive is None and settings.where == study.relations[name].where:
+        if settings.until_inclusive is None and settings.where == study.sources[name].where:
             refuse_unclear_ends(timed, forms["until"], clock)
         frame, is_early = with_ends(timed, settings, forms["until"], clock)
         faults["until is before time"] = is_early
@@ -84,7 +82,11 @@ def parse(name: str, source: Opened, study: Study) -> Parsed:
         revokes = revokes.when(_is_among(action, settings.revoke, settings.grant), True)
         frame = frame.withColumn("revokes", revokes)
         faults["action is in neither grant nor revoke"] = F.col("revokes").isNull()
-    if settings.weight:
+    if isinstance(settings, Groups):
+        label = text_or_null(as_text(F.col("group"), source.types["group"]))
+        frame = frame.withColumn("label", label)
+        faults["group is empty"] = label.isNull()
+    if "weight" in source.names:
         # Sail casts no exponent to a decimal, so those go by way of a double.
         weight = (
             f"coalesce(try_cast(_weight AS {WEIGHT_TYPE}), "
@@ -96,6 +98,20 @@ def parse(name: str, source: Opened, study: Study) -> Parsed:
             F.col("links") >= 0, F.lit(False)
         )
     return Parsed(source, frame, faults, forms)
+
+
+def _parse_attributes(name: str, source: Opened, settings: Attributes, study: Study) -> Parsed:
+    frame, faults = mark_passing(name, source, study, {}), dict(source.faults)
+    for index, (column, kind) in enumerate(settings.columns.items()):
+        key, value = f"attributes_{index}", f"a{index}"
+        if kind == "category":
+            text = as_text(F.col(key), source.types[key])
+            frame = frame.withColumn(value, category_or_null(text))
+        else:
+            frame = frame.withColumn(value, plain_number(source, key))
+            frame = frame.withColumn(value, F.expr(f"try_cast({value} AS DOUBLE)"))
+            faults[f"{column} is no number"] = cell(source, key).isNotNull() & F.col(value).isNull()
+    return Parsed(source, frame, faults, {})
 
 
 def row_status(is_self_link: Column | None = None) -> Column:
@@ -111,16 +127,27 @@ def keyed_rows(judged: DataFrame, relation: Relation) -> tuple[DataFrame, str]:
     status = row_status(is_self_link=src == dst)
     if not relation.directed:
         src, dst = F.least(src, dst), F.greatest(src, dst)
-    time = F.coalesce("time_at", F.lit(NO_TIME)) if relation.time else F.lit(NO_TIME)
-    columns = {"status": status, "src": src, "dst": dst, "time": time}
-    schema = "status int, src int, dst int, time long"
-    if relation.until:
-        columns["until"], schema = F.col("until_at"), f"{schema}, until long"
-    if relation.action:
-        columns["revokes"], schema = F.col("revokes"), f"{schema}, revokes boolean"
+    columns = {"status int": status, "src int": src, "dst int": dst} | time_columns(relation)
     if relation.weight:
-        columns["links"], schema = F.col("links"), f"{schema}, links {WEIGHT_TYPE}"
-    return judged.select(*(value.alias(name) for name, value in columns.items())), schema
+        columns[f"links {WEIGHT_TYPE}"] = F.col("links")
+    return narrowed(judged, columns)
+
+
+def time_columns(settings: Timed) -> dict[str, Column]:
+    """What says when a judged row holds, by name and type."""
+    time = F.coalesce("time_at", F.lit(NO_TIME)) if settings.time else F.lit(NO_TIME)
+    columns = {"time long": time}
+    if settings.until:
+        columns["until long"] = F.col("until_at")
+    if settings.action:
+        columns["revokes boolean"] = F.col("revokes")
+    return columns
+
+
+def narrowed(judged: DataFrame, columns: dict[str, Column]) -> tuple[DataFrame, str]:
+    """Only the columns, which are given by name and type, and their schema."""
+    named = (value.alias(field.split()[0]) for field, value in columns.items())
+    return judged.select(*named), ", ".join(columns)
 
 
 def _is_among(action: Column, values: list[str] | None, others: list[str] | None) -> Column:

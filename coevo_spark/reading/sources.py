@@ -1,7 +1,7 @@
 """Opens a source of any kind as one DataFrame of the wanted columns."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -18,6 +18,7 @@ from coevo_spark.errors import CoevoError
 from coevo_spark.reading.cells import as_text
 from coevo_spark.reading.decoding import (
     Part,
+    column_names,
     decode_file,
     decode_on_executors,
     naming_source,
@@ -29,6 +30,7 @@ from coevo_spark.reading.formats.json_lines import may_lack
 from coevo_spark.reading.formats.names import FILE, LINE, Wanted, plain, positions
 from coevo_spark.reading.ids import holds_lists
 from coevo_spark.reading.lists import split_receivers
+from coevo_spark.reading.times.file_names import times_in_names
 from coevo_spark.store.locations import Location
 from coevo_spark.study import Relation, Source
 
@@ -107,7 +109,7 @@ def open_source(
             if is_delta_table(place):
                 parts = _frame_parts(engine, _load(engine, None, place), wanted, scratch)
             else:
-                found = find(place)
+                found = _with_times(find(place), source)
                 parts = _file_parts(engine, found, source, wanted, scratch)
     rows, types = _united(engine, [part for part in parts if part], [*wanted, LINE])
     if isinstance(source, Relation) and source.split and types["dst"] == "string":
@@ -121,6 +123,20 @@ def open_source(
             if not opened.aggregate(F.count(key))[0]:
                 raise opened.error(key, "has a value in no record. Check its name.")
     return opened
+
+
+def _with_times(files: list[File], source: Source) -> list[File]:
+    """For `time = "file"`: the time in each file's name stands in for a column of that name."""
+    if "file" not in (name for key, name in source.column_keys().items() if key.startswith("time")):
+        return files
+    with naming_source(files[0]):
+        if "file" in map(plain, [*files[0].partitions, *column_names(files[0], source)]):
+            return files
+    times = times_in_names([file.place.path for file in files])
+    return [
+        replace(file, partitions=file.partitions | {"file": time})
+        for file, time in zip(files, times, strict=True)
+    ]
 
 
 def _load(engine: Engine, table: str | None, delta: Location | None) -> DataFrame:

@@ -1,7 +1,7 @@
 """The stage `read`: from the study's sources to kept rows, their accounts, and the timeline."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import groupby, pairwise
 from typing import Any
 
@@ -14,11 +14,13 @@ from coevo_spark.reading import observation
 from coevo_spark.reading.logs import Logs, SharedSource, file_name, read_logs
 from coevo_spark.reading.rejects import REJECTED
 from coevo_spark.reading.rows import LINK, NO_TIME
+from coevo_spark.reading.snapshots import keep_spells
 from coevo_spark.reading.spread import Spread, kept_rows, spread
 from coevo_spark.reading.window import Calendar
 from coevo_spark.store.schemas import Table
 from coevo_spark.store.workspace import Rows, Workspace
-from coevo_spark.study import Study
+from coevo_spark.study import Relation, Study, Timed
+from coevo_spark.study.model import ATTRIBUTES
 from coevo_spark.timeline.periods import Periods, PeriodSet, Span
 
 PERIODS = Table(
@@ -45,6 +47,7 @@ class ReadFacts:
         return {
             "rows": {name: counts[name] for name in names},
             "group_rows": {name: counts[name] for name in self.rows.groups},
+            "attribute_rows": {ATTRIBUTES: counts[ATTRIBUTES]} if self.rows.attributes else {},
             "times": {
                 name: {
                     "form": self.time_formats[index],
@@ -65,7 +68,16 @@ def _input_settings(study: Study) -> Study:
     """The study with the keys that only later stages read back at their defaults."""
     detection = {"min_links": None, "detect": True, "detect_at": None}
     relations = {name: keys.model_copy(update=detection) for name, keys in study.relations.items()}
-    top = ("period", "timezone", "start", "end", "id_case", "separate_nodes", "groups")
+    top = (
+        "period",
+        "timezone",
+        "start",
+        "end",
+        "id_case",
+        "separate_nodes",
+        "groups",
+        "attributes",
+    )
     return Study.model_construct(relations=relations, **{key: getattr(study, key) for key in top})
 
 
@@ -78,14 +90,24 @@ def _input_settings(study: Study) -> Study:
 )
 def read(workspace: Workspace, study: Study, frames: Mapping[str, Any]) -> ReadFacts:
     logs = read_logs(workspace, study, frames)
-    calendar = Calendar(study, {name: logs.tallies[name].dates for name in study.relations})
+    dated = [name for name, groups in study.groups.items() if groups.time]
+    calendar = Calendar(
+        study, {name: logs.tallies[name].dates for name in [*study.relations, *dated]}
+    )
     periods = calendar.periods()
     window = (periods.bounds[0] if study.start else NO_TIME, periods.bounds[-1])
     relations = [_info(name, study, logs) for name in study.relations]
+    notices = list(logs.notices)
+    for name, source in study.sources.items():
+        if isinstance(source, Timed) and source.snapshots:
+            gaps = calendar.gaps(name) if name in study.relations else []
+            notices += keep_spells(workspace, name, file_name(study, name), gaps)
 
     def spread_of(relation: RelationInfo) -> Spread:
         rows = workspace.read_scratch(file_name(study, relation.name))
         kept, covers = kept_rows(rows, relation.is_state, window), calendar.covers(relation.name)
+        if relation.has_snapshots:  # the lists show how it was recorded, whatever they end
+            relation = replace(relation, has_until=False)
         return spread(workspace.engine, kept, relation, periods, covers)
 
     spreads = dict(zip(study.relations, map_in_parallel(spread_of, relations), strict=True))
@@ -103,7 +125,7 @@ def read(workspace: Workspace, study: Study, frames: Mapping[str, Any]) -> ReadF
         timeline,
         [logs.time_formats[name] for name in study.relations],
         [calendar.shown_dates(name) for name in study.relations],
-        [*logs.notices, *observation.notices(timeline, list(spreads.values()), calendar)],
+        [*notices, *observation.notices(timeline, list(spreads.values()), calendar)],
         logs.shared_sources,
     )
 
@@ -113,14 +135,16 @@ TIMELINE = Input(read, lambda _, timeline: timeline, part=lambda facts: facts.ti
 
 
 def _info(name: str, study: Study, logs: Logs) -> RelationInfo:
-    relation = study.relations[name]
+    source = study.sources[name]
+    assert isinstance(source, Timed)
     return RelationInfo(
         name,
-        is_state=relation.is_state,
-        directed=relation.directed,
-        has_until=bool(relation.until),
-        has_actions=bool(relation.action),
-        has_weights=bool(relation.weight),
+        is_state=source.is_state,
+        directed=not isinstance(source, Relation) or source.directed,
+        has_until=source.has_until,
+        has_actions=bool(source.action),
+        has_snapshots=source.snapshots,
+        has_weights="weight" in source.column_keys(),
         is_whole=logs.tallies[name].is_whole,
     )
 
@@ -134,11 +158,16 @@ def _row_facts(
     is_elapsed: bool,
 ) -> RowFacts:
     counts = {name: logs.tallies[name].accounts(found.kept) for name, found in spreads.items()}
-    for name in study.groups:
+    for name in list(study.sources)[len(relations) :]:
         every = logs.tallies[name].accounts(logs.tallies[name].by_status.get(LINK, 0))
         counts[name] = {key: every[key] for key in ("read", "filtered", "bad", "kept")}
     digests = [logs.ids_digest, *(tally.digest for tally in logs.tallies.values())]
-    return RowFacts(relations, list(study.groups), counts, window, is_elapsed, digests)
+    digests += [str(source.gaps) for source in study.relations.values() if source.snapshots]
+    dated = {name: _info(name, study, logs) for name, groups in study.groups.items() if groups.time}
+    attributes: dict[str, str] = dict(study.attributes.columns) if study.attributes else {}
+    return RowFacts(
+        relations, list(study.groups), counts, window, is_elapsed, digests, dated, attributes
+    )
 
 
 def _period_rows(periods: Periods, calendar: Calendar) -> Rows:

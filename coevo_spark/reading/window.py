@@ -33,7 +33,7 @@ def dates_in_elapsed_time(name: str, others: str = "the study names dates") -> C
 
 
 class Calendar:
-    """The dates of all relations, which decide the periods."""
+    """The dates of all relations, which decide the periods, and of dated groups."""
 
     def __init__(self, study: Study, dates: dict[str, Dates]) -> None:
         self._study, self._dates = study, dates
@@ -170,7 +170,7 @@ class Calendar:
         return max(len(spread.occupied), days * (DAY // self.length.mean) if days >= 3 else 0)
 
     def _has_links_anyway(self) -> bool:
-        dates = self._dates.values()
+        dates = [self._dates[name] for name in self._study.relations]
         return any(found.inside for found in dates) or not any(found.span for found in dates)
 
     def _why_no_links(self) -> str:

@@ -1,6 +1,7 @@
 """Turns pydantic's findings into one message that lists every mistake."""
 
 from difflib import get_close_matches
+from types import UnionType
 from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
@@ -22,9 +23,14 @@ def _key(location: tuple[int | str, ...]) -> str:
 def _cause(item: Any, model: type[BaseModel]) -> str:
     match item["type"]:
         case "extra_forbidden":
-            return _unknown_key(item["loc"], model)
+            return unknown_key(item["loc"], model)
         case "missing" if item["loc"][-1] == "kind":
             return 'is needed: "state" for links that last, "activity" for instants'
+        case "missing" | "dict_type" if item["loc"] == ("attributes", "columns"):
+            return (
+                'must give each column\'s kind, like { country = "category", level = "number" }. '
+                "The names for a file with no header go in the key header"
+            )
         case "missing":
             return "is needed: add a section like [relations.trade] with kind and path"
         case "value_error":
@@ -36,12 +42,14 @@ def _cause(item: Any, model: type[BaseModel]) -> str:
     return f"{item['msg'].removeprefix('Input ')}, not {examples([item['input']])}"
 
 
-def _unknown_key(location: tuple[str, ...], model: type[BaseModel]) -> str:
+def unknown_key(location: tuple[str, ...], model: type[BaseModel]) -> str:
     *path, key = location
     section: Any = model
     for part in path:
         named = get_origin(section) is dict
         section = get_args(section)[1] if named else section.model_fields[part].annotation
+        if isinstance(section, UnionType):  # a section that may be left out
+            section = get_args(section)[0]
     if path and key in model.model_fields:
         return "unknown key here; it belongs at the top of the file, above the first [section]"
     if near := get_close_matches(str(key).lower(), section.model_fields, n=1):

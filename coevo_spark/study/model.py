@@ -13,18 +13,23 @@ from pydantic import (
     ValidationError,
     ValidationInfo,
     field_validator,
+    model_validator,
 )
 
 from coevo_spark.errors import CoevoError
 from coevo_spark.store.locations import Location, resolve
 from coevo_spark.study import values
+from coevo_spark.study.defaults import with_defaults
 from coevo_spark.study.limits import MAX_RELATIONS, MAX_THRESHOLDS
-from coevo_spark.study.mistakes import describe
+from coevo_spark.study.mistakes import describe, unknown_key
 from coevo_spark.study.predictors import Predictors
 from coevo_spark.study.section import Section
-from coevo_spark.study.sources import Groups, Relation
+from coevo_spark.study.sources import Attributes, Groups, Relation, Source
 from coevo_spark.study.tracking import Tracking
 from coevo_spark.study.values import Moment, Name, as_list, whole_number
+
+ATTRIBUTES = "attributes"
+"""The name of `[attributes]` among the sources."""
 
 
 class Communities(Section):
@@ -123,10 +128,16 @@ class Study(Section):
     seed: Annotated[int, whole_number(0, 2**31 - 1)] = Field(
         0, description="All that is drawn at random follows from this and the ids."
     )
+    defaults: dict[str, Any] = Field(
+        {}, exclude=True, description="Keys that hold for every relation that does not set them."
+    )
     relations: dict[Name, Relation] = Field(
         min_length=1, max_length=MAX_RELATIONS, description="The logs, by name."
     )
     groups: dict[Name, Groups] = Field({}, description="Groups that you already have, by name.")
+    attributes: Attributes | None = Field(
+        None, description="A source with one row for each person. Default: none."
+    )
     communities: Communities = Field(
         default_factory=Communities, description="How communities are found."
     )
@@ -176,18 +187,45 @@ class Study(Section):
             raise CoevoError(f"Cannot read the study file {file}: {error}") from None
         except (ValueError, RecursionError) as error:
             raise CoevoError(f"{file} is not valid TOML in UTF-8: {error}") from None
+        sources = [keys.get("defaults"), keys.get(ATTRIBUTES)]
         for section in (keys.get("relations"), keys.get("groups")):
-            for source in section.values() if isinstance(section, dict) else ():
-                if isinstance(source, dict) and isinstance(source.get("path"), str):
-                    source["path"] = source["path"] and resolve(source["path"], file)
+            sources += section.values() if isinstance(section, dict) else ()
+        for source in sources:
+            if isinstance(source, dict) and isinstance(source.get("path"), str):
+                source["path"] = source["path"] and resolve(source["path"], file)
         try:
             return cls(**keys)
         except CoevoError as error:
             raise CoevoError(f"{file}: {error}") from None
 
     @property
-    def sources(self) -> dict[str, Relation | Groups]:
-        return {**self.relations, **self.groups}
+    def sources(self) -> dict[str, Source]:
+        attributes = {ATTRIBUTES: self.attributes} if self.attributes else {}
+        return {**self.relations, **self.groups, **attributes}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_defaults(cls, keys: Any) -> Any:
+        defaults, relations = keys.get("defaults"), keys.get("relations")
+        if not (defaults and isinstance(defaults, dict) and isinstance(relations, dict)):
+            return keys
+        filled = {name: with_defaults(relation, defaults) for name, relation in relations.items()}
+        return keys | {"relations": filled}
+
+    @field_validator("defaults")
+    @classmethod
+    def _keys_of_relations(cls, defaults: dict[str, Any]) -> dict[str, Any]:
+        if unknown := [key for key in defaults if key not in Relation.model_fields]:
+            raise ValueError(f"{unknown[0]}: {unknown_key(('relations', '', unknown[0]), cls)}")
+        return {}  # they are in the relations now
+
+    @field_validator(ATTRIBUTES)
+    @classmethod
+    def _has_a_free_name(cls, attributes: Any, info: ValidationInfo) -> Any:
+        names = {*info.data.get("relations", ()), *info.data.get("groups", ())}
+        if attributes and ATTRIBUTES in names:
+            raise ValueError("is also the name of a relation or of groups; rename that")
+        return attributes
 
     @field_validator("end")
     @classmethod

@@ -23,8 +23,8 @@ _EXACT_BELOW = 1e15
 
 def decode(file: File, wanted: Wanted, source: Source) -> Iterator[pa.Table]:
     sheets = read_sheets(file, source.sheet)
-    if source.columns:
-        sheets = {name: [source.columns, *rows] for name, rows in sheets.items()}
+    if names := source.given_names():
+        sheets = {name: [names, *rows] for name, rows in sheets.items()}
     tables = {name: table for name, rows in sheets.items() if (table := _from_header(rows, wanted))}
     if len(tables) > 1:
         raise CoevoError(f"the sheets {examples(tables, 10)} all fit. Name one in the key sheet.")
@@ -45,6 +45,10 @@ def decode(file: File, wanted: Wanted, source: Source) -> Iterator[pa.Table]:
     table = pa.table(columns | {LINE: pa.nulls(len(rows), pa.string())})
     first = pa.array([cell_text(row[0]) for row in rows], pa.string())
     yield with_summaries_marked(table, first, places)
+
+
+def column_names(file: File, source: Source) -> list[str]:
+    return [cell_text(cell) or "" for cell in likeliest_table(read_sheets(file, source.sheet))[0]]
 
 
 def read_sheets(file: File, only: str | None = None) -> dict[str, Sheet]:

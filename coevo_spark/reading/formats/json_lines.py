@@ -37,6 +37,11 @@ def decode(file: File, wanted: Wanted, source: Source) -> Iterator[pa.Table]:
         positions(list(seen), {key: name for key, name in wanted.items() if not may_lack(key)})
 
 
+def column_names(file: File, source: Source) -> list[str]:
+    records = _records(read_head(file, source.encoding)[0].split("\n"))
+    return list(dict.fromkeys(chain.from_iterable(filter(None, records))))
+
+
 def may_lack(key: str) -> bool:
     """A record leaves out what it has no value for, so one file may rightly lack these."""
     return key.startswith(("until", "where"))

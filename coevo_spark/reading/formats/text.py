@@ -13,7 +13,14 @@ from pyarrow import csv
 
 from coevo_spark.errors import CoevoError, examples
 from coevo_spark.reading.files import File
-from coevo_spark.reading.formats.layout import COMMENT_MARKS, MARKED, Layout, find_layout, is_marked
+from coevo_spark.reading.formats.layout import (
+    COMMENT_MARKS,
+    MARKED,
+    Layout,
+    find_layout,
+    guess_layout,
+    is_marked,
+)
 from coevo_spark.reading.formats.names import LINE, Wanted, plain, positions
 from coevo_spark.reading.formats.streams import long_line, open_utf8, read_head
 from coevo_spark.reading.formats.summary_lines import with_summaries_marked
@@ -29,7 +36,7 @@ def decode(file: File, wanted: Wanted, source: Source) -> Iterator[pa.Table]:
     head, mark = read_head(file, source.encoding)
     if not head.strip():
         return
-    layout = find_layout(head, wanted, source.delimiter, source.columns)
+    layout = find_layout(head, wanted, source.delimiter, source.given_names())
     places = positions(layout.names, wanted)
     is_wrapped = bool(re.search(f'(^|{re.escape(layout.delimiter)})( +|=)"', head[:65536], re.M))
     notes = {"delimiter": layout.delimiter}
@@ -46,6 +53,10 @@ def decode(file: File, wanted: Wanted, source: Source) -> Iterator[pa.Table]:
             table = pa.table(columns | {LINE: lines}, metadata=notes)
             table = with_summaries_marked(table, fields[0], places)
             yield _data_rows(table, fields, layout, places)
+
+
+def column_names(file: File, source: Source) -> list[str]:
+    return guess_layout(read_head(file, source.encoding)[0], source.delimiter).names
 
 
 def _blocks(stream: Any, layout: Layout, places: dict[str, int]) -> Iterator[tuple[list[Any], Any]]:

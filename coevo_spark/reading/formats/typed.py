@@ -42,6 +42,10 @@ def decode(file: File, wanted: Wanted, source: Source) -> Iterator[pa.Table]:
         yield _table(columns)
 
 
+def column_names(file: File, source: Source) -> list[str]:
+    return list(open_parquet(file).schema_arrow.names)
+
+
 def open_parquet(file: File) -> pq.ParquetFile:
     source = file.place.filesystem.open_input_file(file.place.path)
     return pq.ParquetFile(source, coerce_int96_timestamp_unit="us")

@@ -35,7 +35,7 @@ Reader = Callable[[DataFrame], DataFrame]
 
 def keys_of(source: Opened, role: str) -> list[str]:
     """The keys of the columns that the study names for `role`, such as time_0 and time_1."""
-    return [key for key in source.names if re.fullmatch(f"{role}(_[0-9])?", key)]
+    return [key for key in source.names if re.fullmatch(f"{role}(_[0-9]+)?", key)]
 
 
 def shown_names(source: Opened, role: str) -> str:

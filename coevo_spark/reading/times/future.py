@@ -25,7 +25,9 @@ def horizon(study: Study) -> int:
     return LATEST if start is not None and start > today else today + _LEEWAY
 
 
-def refuse_future(name: str, span: tuple[int, int], form: TimeForm, study: Study) -> None:
+def refuse_future(
+    name: str, column: object, span: tuple[int, int], form: TimeForm, study: Study
+) -> None:
     """`span` is the first and last link. With `end`, strays are cut off or were asked for."""
     if (
         form.is_elapsed
@@ -36,7 +38,7 @@ def refuse_future(name: str, span: tuple[int, int], form: TimeForm, study: Study
     first, last = (Clock(study.timezone).wall(edge).isoformat(" ", "seconds") for edge in span)
     other_form = _FROM_1960.get(form.name, "If that is the wrong form, set time_format.")
     raise CoevoError(
-        f"{name}: the column {study.relations[name].time!r} has times in the future. Read as "
+        f"{name}: the column {column!r} has times in the future. Read as "
         f"{form.name}, they run from {first} to {last}. {other_form} Set end to leave out stray "
         "rows, or start and end if the study does lie in the future."
     )

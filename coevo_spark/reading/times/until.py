@@ -12,7 +12,7 @@ from coevo_spark.reading.numbers import INFINITY
 from coevo_spark.reading.sources import Opened
 from coevo_spark.reading.times.columns import keys_of, shown_cells, shown_names
 from coevo_spark.reading.times.form import TimeForm, day_sql
-from coevo_spark.study import Relation
+from coevo_spark.study import Timed
 from coevo_spark.timeline.clock import Clock, as_micros
 from coevo_spark.timeline.length import DAY, PeriodLength
 from coevo_spark.timeline.patterns import ELAPSED_UNITS
@@ -42,12 +42,12 @@ def is_open_end(source: Opened, key: str, time: TimeForm | None) -> Column:
 
 
 def with_ends(
-    source: Opened, relation: Relation, form: TimeForm, clock: Clock
+    source: Opened, settings: Timed, form: TimeForm, clock: Clock
 ) -> tuple[DataFrame, Column]:
     """Makes `until_at` the instant at which a link has ended, and tells if that is too early."""
     frame, until = source.frame, F.col("until_at")
-    time = F.col("time_at") if relation.time else F.lit(None).cast("long")
-    if relation.until_inclusive:
+    time = F.col("time_at") if settings.time else F.lit(None).cast("long")
+    if settings.until_inclusive:
         frame = _with_next(frame, form, form.covers, clock)
         frame = frame.withColumn("_is_early", (until < time) & (F.col("_next") <= time))
         return frame.withColumn("until_at", F.col("_next")), F.col("_is_early")
