@@ -3,7 +3,7 @@
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from coevo_spark.analyses.inside.stage import OVERLAP, SERIES
+from coevo_spark.analyses.inside.stage import ALL_SERIES, OVERLAP
 from coevo_spark.engine.frames import quotient, rows_sql, union
 from coevo_spark.engine.threads import in_parallel
 from coevo_spark.model.timeline import Timeline
@@ -37,7 +37,7 @@ _TABLES = (
 )
 
 
-@stage("trends", "averaging trends", inputs=[TIMELINE, SERIES, OVERLAP], tables=_TABLES)
+@stage("trends", "averaging trends", inputs=[TIMELINE, ALL_SERIES, OVERLAP], tables=_TABLES)
 def trends(workspace: Workspace, timeline: Timeline, series: DataFrame, overlap: DataFrame) -> None:
     curves, overlaps = in_parallel(
         lambda: workspace.write_table("trends", mean_curves(series)),
@@ -97,6 +97,7 @@ def mean_curves(series: DataFrame) -> DataFrame:
     sums = {
         "communities": "count(*)",
         "connectivities": "sum(connectivity)",
+        "with_pairs": "count(connectivity)",
         "ratio_sum": "sum(ratio)",
         "ratios": "count(ratio)",
         "internal": "sum(internal)",
@@ -104,7 +105,7 @@ def mean_curves(series: DataFrame) -> DataFrame:
     }
     return _by_size_group(series, ["relation", "period"], sums).selectExpr(
         "*",
-        f"{quotient('connectivities', 'communities')} AS connectivity",
+        f"{quotient('connectivities', 'with_pairs')} AS connectivity",
         f"{quotient('ratio_sum', 'ratios')} AS ratio_mean",
         f"{quotient('peripheral', 'internal')} AS ratio_pooled",
     )

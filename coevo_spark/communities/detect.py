@@ -14,6 +14,7 @@ from coevo_spark.communities.methods import Method, methods_of
 from coevo_spark.communities.numbering import numbered
 from coevo_spark.communities.on_cluster import ClusterGraph
 from coevo_spark.communities.tables import TABLES, Found, write_tables
+from coevo_spark.communities.tracking.stage import DATED, DatedCommunities
 from coevo_spark.engine import graphframes
 from coevo_spark.engine.engine import Engine
 from coevo_spark.engine.machine import cores
@@ -21,7 +22,7 @@ from coevo_spark.engine.threads import in_background, in_parallel, map_in_parall
 from coevo_spark.errors import CoevoError
 from coevo_spark.model.relations import RelationInfo
 from coevo_spark.model.rows import KeptRows
-from coevo_spark.model.sets import Sets
+from coevo_spark.model.sets import GIVEN, Sets
 from coevo_spark.pipeline.stage import Input, stage
 from coevo_spark.reading.stage import ROWS
 from coevo_spark.store.workspace import Workspace
@@ -45,6 +46,7 @@ class DetectionSettings:
 @dataclass(frozen=True)
 class DetectionFacts:
     sets: Sets
+    dated_sets: Sets
     strategies: dict[str, dict[str, str]]
     """Where each graph was solved, by relation and method."""
 
@@ -72,13 +74,17 @@ def _require_strategy(engine: Engine, settings: DetectionSettings) -> None:
 @stage(
     "detect",
     "finding communities",
-    inputs=[ROWS, GRAPHS],
+    inputs=[ROWS, GRAPHS, DATED],
     settings=DetectionSettings.of,
     tables=[*TABLES, COHESION],
     prepare=_prepare,
 )
 def detect(
-    workspace: Workspace, settings: DetectionSettings, rows: KeptRows, graphs: Graphs
+    workspace: Workspace,
+    settings: DetectionSettings,
+    rows: KeptRows,
+    graphs: Graphs,
+    dated: DatedCommunities,
 ) -> DetectionFacts:
     _require_strategy(workspace.engine, settings)
     bases = [
@@ -89,13 +95,12 @@ def detect(
     needs = [basis.size.bytes_needed(method) for basis in bases for method in basis.methods]
     at_once = cores() if sum(needs) <= on_driver.driver_budget() else 1
     least = settings.size_groups[0]
+    fixed_groups = [name for name in rows.facts.groups if name not in rows.facts.dated_groups]
     detected, given, hidden = in_parallel(
         lambda: map_in_parallel(
             lambda basis: basis.find(strategies[basis.name], at_once), bases, at_once
         ),
-        lambda: map_in_parallel(
-            lambda name: _given(workspace, rows, name, least), rows.facts.groups
-        ),
+        lambda: map_in_parallel(lambda name: _given(workspace, rows, name, least), fixed_groups),
         lambda: HiddenPairs.load(workspace, graphs, rows.facts.names, settings.seed),
     )
     sets = [found for of_basis in detected for found in of_basis] + given
@@ -120,24 +125,29 @@ def detect(
         replace(found, stability=cohesion.stability, mean_stability=cohesion.mean_stability)
         for found, cohesion in zip(sets, judged, strict=True)
     ]
-    return DetectionFacts(write_tables(workspace, sets, settings.size_groups), strategies)
+    written = write_tables(workspace, [*sets, *dated.as_found()], settings.size_groups)
+    return DetectionFacts(*written, strategies)
 
 
 class FoundCommunities:
-    """The communities of all sets, each with its `id`."""
+    """The communities of the fixed sets, or of the dated ones, each with its `id`."""
 
     def __init__(self, workspace: Workspace, sets: Sets) -> None:
         self._workspace, self.sets = workspace, sets
 
     def communities(self) -> DataFrame:
-        return self.sets.with_id(self._workspace.read_table("communities"))
+        return self._rows("communities")
 
     def members(self) -> DataFrame:
-        return self.sets.with_id(self._workspace.read_table("members"))
+        return self._rows("members")
+
+    def _rows(self, table: str) -> DataFrame:
+        return self.sets.with_id(self.sets.rows_of(self._workspace.read_table(table)))
 
 
 # Later stages depend on who is in which community, and not on how that was found or judged.
 COMMUNITIES = Input(detect, FoundCommunities, part=lambda facts: facts.sets)
+DATED_COMMUNITIES = Input(detect, FoundCommunities, part=lambda facts: facts.dated_sets)
 
 
 @dataclass
@@ -234,4 +244,4 @@ def _given(workspace: Workspace, rows: KeptRows, name: str, least: int) -> Found
     file, schema = f"given{rows.facts.groups.index(name)}", f"{on_driver.FOUND}, label string"
     members = workspace.write_scratch(file, numbered(rows.given_members(name), least), schema)
     if_empty = f"no group has {least} members, the lowest of size_groups"
-    return Found(name, "given", members, file, if_empty)
+    return Found(name, GIVEN, members, file, if_empty)

@@ -72,6 +72,16 @@ def encode_ids(columns: list[pa.Array | pa.ChunkedArray]) -> tuple[pa.Array, np.
     return encoded[-1].dictionary, np.concatenate([chunk.indices.to_numpy() for chunk in encoded])
 
 
+def sorted_ids(columns: list[pa.Array | pa.ChunkedArray]) -> tuple[pa.Array, list[np.ndarray]]:
+    """The distinct ids in order, and for each column its values' positions among them."""
+    ids, positions = encode_ids(columns)
+    by_id = pc.sort_indices(ids).to_numpy()
+    number = np.empty(len(ids), np.int32)
+    number[by_id] = np.arange(len(ids), dtype=np.int32)
+    ends = np.cumsum([len(column) for column in columns], dtype=int)
+    return ids.take(by_id), np.split(number[positions], ends)[:-1]
+
+
 def _compact(ids: pa.Array) -> pa.Array:
     """As `string`, which Spark expects, unless they are too long for it."""
     return ids.cast(pa.string()) if ids.nbytes < 2**31 else ids

@@ -28,23 +28,26 @@ class Grouping:
     @classmethod
     def from_labelled_rows(cls, labels: np.ndarray, rows_of_nodes: np.ndarray) -> "Grouping":
         """The nodes in all rows of one label make one community."""
+        return cls.with_labels(labels, rows_of_nodes)[0]
+
+    @classmethod
+    def with_labels(
+        cls, labels: np.ndarray, rows_of_nodes: np.ndarray
+    ) -> tuple["Grouping", np.ndarray]:
+        """As `from_labelled_rows`, with each community's label."""
         label, node = distinct_pairs(labels[:, None], rows_of_nodes)
         starts = np.flatnonzero(differs_from_previous(label))
         sizes = np.diff(starts, append=len(label))
         by_size = np.argsort(-sizes, kind="stable")
-        starts, sizes = starts[by_size], sizes[by_size]
+        starts, sizes = starts[by_size], sizes[by_size].astype(np.int64)
         size_changes = np.flatnonzero(differs_from_previous(sizes))
-        members = [
-            _sorted_rows(node[same_size[:, None] + np.arange(size)]).ravel()
-            for size, same_size in zip(
-                sizes[size_changes], np.split(starts, size_changes)[1:], strict=True
-            )
-        ]
-        return cls(
-            community=np.repeat(np.arange(len(sizes), dtype=np.int64), sizes),
-            node=np.concatenate([np.zeros(0, np.int64), *members]),
-            sizes=sizes.astype(np.int64),
-        )
+        for size, same_size in zip(
+            sizes[size_changes], np.split(starts, size_changes)[1:], strict=True
+        ):
+            same_size[:] = same_size[_order_of_rows(node[same_size[:, None] + np.arange(size)])]
+        rows = np.repeat(starts - (sizes.cumsum() - sizes), sizes) + np.arange(len(node))
+        community = np.repeat(np.arange(len(sizes), dtype=np.int64), sizes)
+        return cls(community, node[rows].astype(np.int64), sizes), label[starts]
 
     def at_least(self, size: int) -> "Grouping":
         """Without the smaller communities, and so without a modularity."""
@@ -53,7 +56,7 @@ class Grouping:
         return Grouping(self.community[kept], self.node[kept], sizes)
 
 
-def _sorted_rows(rows: np.ndarray) -> np.ndarray:
+def _order_of_rows(rows: np.ndarray) -> np.ndarray:
     # As big-endian bytes, a row compares as its list of numbers does.
     as_bytes = rows.astype(">u4").view(f"S{4 * rows.shape[1]}").ravel()
-    return rows[np.argsort(as_bytes, kind="stable")]
+    return np.argsort(as_bytes, kind="stable")

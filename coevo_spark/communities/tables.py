@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 import numpy as np
 import pyarrow as pa
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from coevo_spark.engine.frames import digest, union
@@ -28,7 +28,7 @@ TABLES = (
         SET_KEYS,
         "communities long, nodes long, coverage double, largest long, modularity double, "
         "reason string, stability double, same_as_basis string, same_as_method string, "
-        "resolution double",
+        "resolution double, steps int",
         is_summary=True,
     ),
     Table(
@@ -36,10 +36,10 @@ TABLES = (
         COMMUNITY_KEYS,
         "size long, size_group string, label string, stability double",
     ),
-    Table("members", f"{COMMUNITY_KEYS}, node string", ""),
+    Table("members", f"{COMMUNITY_KEYS}, node string, since int", "until int"),
     Table("sizes", SIZE_GROUP_KEYS, "communities long, share double", is_summary=True),
 )
-_STABILITY = f"{COMMUNITY_KEYS}, stability double"
+_KNOWN = f"{COMMUNITY_KEYS}, stability double, largest_size long, dated_label string"
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Found:
     basis: str
     method: str
     members: DataFrame
-    """community, node, label"""
+    """community, node, label; in a dated set also since and until."""
     file: str
     """The scratch file that holds them."""
     reason_if_empty: str
@@ -57,6 +57,10 @@ class Found:
     stability: np.ndarray | None = None
     """By community."""
     mean_stability: float | None = None
+    steps: int | None = None
+    """Of a dated set, which also has the next two, by community."""
+    largest_sizes: np.ndarray | None = None
+    labels: pa.ChunkedArray | None = None
 
 
 def size_group_names(bounds: list[int]) -> list[str]:
@@ -66,21 +70,33 @@ def size_group_names(bounds: list[int]) -> list[str]:
     ]
 
 
-def write_tables(workspace: Workspace, sets: list[Found], size_groups: list[int]) -> Sets:
-    if not sets:
-        return Sets([], [])
-    members = union(
-        found.members.withColumns({"basis": F.lit(found.basis), "method": F.lit(found.method)})
-        for found in sets
+def size_group(bounds: list[int]) -> Column:
+    """Of the column `size`. A given group that has shrunk below all bounds stays in the lowest."""
+    return F.expr(
+        step_function("size", bounds[1:], [f"'{name}'" for name in size_group_names(bounds)])
     )
-    labels = [f"'{name}'" for name in size_group_names(size_groups)]
+
+
+def write_tables(
+    workspace: Workspace, sets: list[Found], size_groups: list[int]
+) -> tuple[Sets, Sets]:
+    """Gives the fixed sets and the dated ones."""
+    if not sets:
+        return Sets([], []), Sets([], [])
+    members = union(map(_member_rows, sets))
     sizes = members.groupBy(*SET, "community", "label").agg(F.count("*").alias("size"))
-    stability = workspace.write_scratch("stability", _stabilities(sets), _STABILITY)
-    communities = stability.join(sizes, [*SET, "community"], "right").withColumn(
-        "size_group", F.expr(step_function("size", size_groups[1:], labels))
+    known = workspace.write_scratch("known", _known_on_driver(sets), _KNOWN)
+    communities = (
+        known.join(sizes, [*SET, "community"], "right")
+        .withColumn("size", F.coalesce("largest_size", "size"))
+        .withColumn("label", F.coalesce("dated_label", "label"))
+        .withColumn("size_group", size_group(size_groups))
     )
     # Communities are numbered by their members alone, so equal sets have equal digests.
-    by_set = members.groupBy(*SET).agg(F.count_distinct("node"), digest("community", "node"))
+    stays = (F.coalesce(edge, F.lit(-1)) for edge in ("since", "until"))
+    by_set = members.groupBy(*SET).agg(
+        F.count_distinct("node"), digest("community", "node", *stays)
+    )
     _, totals, groups = in_parallel(
         lambda: workspace.write_table("members", members),
         lambda: {row[:2]: row[2:] for row in workspace.engine.collect(by_set)},
@@ -112,22 +128,37 @@ def write_tables(workspace: Workspace, sets: list[Found], size_groups: list[int]
                 "resolution": found.resolution,
                 "reason": None if total else found.reason_if_empty,
                 "stability": found.mean_stability,
+                "steps": found.steps,
             }
             | ({} if first == name else {"same_as_basis": first[0], "same_as_method": first[1]})
         )
     workspace.write_table("sets", set_rows)
     workspace.write_table("sizes", size_rows)
-    filled = [row for row in set_rows if row["communities"]]
-    names = [(row["basis"], row["method"]) for row in filled]
-    digests = [totals[name][1] for name in names]
-    return Sets(names, [row["communities"] for row in filled], digests, size_groups)
+
+    def filled(is_dated: bool) -> Sets:
+        rows = [row for row in set_rows if row["communities"] and bool(row["steps"]) == is_dated]
+        names = [(row["basis"], row["method"]) for row in rows]
+        digests = [totals[name][1] for name in names]
+        return Sets(names, [row["communities"] for row in rows], digests, size_groups)
+
+    return filled(is_dated=False), filled(is_dated=True)
 
 
-def _stabilities(sets: list[Found]) -> pa.Table:
-    schema = arrow_schema(_STABILITY)
+def _member_rows(found: Found) -> DataFrame:
+    columns = {"basis": F.lit(found.basis), "method": F.lit(found.method)}
+    if found.steps is None:
+        columns |= dict.fromkeys(("since", "until"), F.lit(None).cast("int"))
+    return found.members.withColumns(columns)
+
+
+def _known_on_driver(sets: list[Found]) -> pa.Table:
+    """What the rows of members do not tell about each community."""
+    schema = arrow_schema(_KNOWN)
     parts = [schema.empty_table()]
     for found in sets:
-        if (values := found.stability) is not None:
-            names = (pa.repeat(name, len(values)) for name in (found.basis, found.method))
-            parts.append(pa.table([*names, np.arange(len(values)), values], schema=schema))
+        known = (found.stability, found.largest_sizes, found.labels)
+        count = max((len(values) for values in known if values is not None), default=0)
+        names = (pa.repeat(name, count) for name in (found.basis, found.method))
+        columns = (pa.nulls(count) if values is None else values for values in known)
+        parts.append(pa.table([*names, np.arange(count), *columns], schema.names).cast(schema))
     return pa.concat_tables(parts)

@@ -14,15 +14,16 @@ def every_period(
     relation: RelationInfo,
     units: DataFrame,
     parts: list[tuple[DataFrame, dict[str, str]]],
+    has_periods: bool = False,
 ) -> DataFrame:
     """Sums for each `id` of `units` and each period, zeros too.
 
     Each part is a frame, with its column for each sum that it adds to. A state's rows are
     changes, so its sums run on from the initial stock in period -1, and the period's own change
-    is kept beside each as NAME_change.
+    is kept beside each as NAME_change. If `units` `has_periods`, only those are sure to get a row.
     """
     first = "0" if relation.is_state else f"explode(sequence(0, {periods - 1}))"
-    zeros = units.selectExpr("id", f"{first} AS period")
+    zeros = units.selectExpr("id", "period" if has_periods else f"{first} AS period")
     sums = [name for _, adds in parts for name in adds]
     # A union and one aggregation can spill to disk, where an outer join could not.
     rows = union(
@@ -34,9 +35,10 @@ def every_period(
         return totals
     # Most periods bring no change, so the sums run over the others and are then repeated.
     history = Window.partitionBy("id").orderBy("period")
+    following = F.coalesce(F.lead("period").over(history), F.lit(periods))
     steps = totals.select(
         "*",
-        F.coalesce(F.lead("period").over(history), F.lit(periods)).alias("next"),
+        (F.col("period") + 1 if has_periods else following).alias("next"),
         *(running_sum(name, history).alias(f"{name}_level") for name in sums),
     ).where("period >= 0")
     return steps.selectExpr("*", "explode(sequence(period, next - 1)) AS now").selectExpr(

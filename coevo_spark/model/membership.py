@@ -1,12 +1,14 @@
 """Who is in which community, in the forms that make joins with the links cheap."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
-from coevo_spark.engine.frames import ends, look_up
+from coevo_spark.engine.frames import ends, look_up, union
 from coevo_spark.engine.hints import in_many_groups
+from coevo_spark.model.relations import RelationInfo
 
 MEMBER_NODES = "key int, node string, circle int, communities int, mask long, ids array<int>"
 
@@ -31,6 +33,8 @@ class Membership:
     and `mask` has a bit for each, so two nodes whose masks share none share no community.
     """
 
+    is_dated: ClassVar[bool] = False
+
     def likely_internal(self, changes: DataFrame) -> DataFrame:
         """src, dst, period, links: the sums of all pairs that share a community, and some more."""
         for end in ("src", "dst"):
@@ -40,16 +44,8 @@ class Membership:
 
     def shared(self, pairs: DataFrame) -> DataFrame:
         """src, dst, src_id, dst_id, id: the communities that each of the pairs has in common."""
-        pairs = pairs.select("src", "dst").distinct()
-        for end in ("src", "dst"):
-            nodes = self.nodes.selectExpr(f"key {end}", f"node {end}_id", f"communities {end}_in")
-            pairs = look_up(pairs, nodes, end)
-        # A hub can be in thousands of communities, so a pair looks among those of its other end.
-        pairs = pairs.selectExpr(
-            "*", "if(src_in <= dst_in, src, dst) near", "if(src_in <= dst_in, dst, src) far"
-        )
         members = self.nodes.selectExpr("key", "explode(ids) AS id")
-        candidates = look_up(pairs, members.toDF("near", "id"), "near")
+        candidates = look_up(self._by_nearer_end(pairs), members.toDF("near", "id"), "near")
         return look_up(candidates, members.toDF("far", "id"), ["id", "far"])
 
     def ends_by_circle(self, changes: DataFrame) -> DataFrame:
@@ -62,3 +58,65 @@ class Membership:
         """The rows once for each `id` of their circle."""
         ids = self.nodes.where("key = circle").selectExpr("circle", "explode(ids) AS id")
         return look_up(by_circle, ids, "circle")
+
+    def while_members(self, rows: DataFrame, relation: RelationInfo) -> DataFrame:
+        """Links or changes that were joined with their communities, as far as they count there.
+
+        It adds `is_carried`, for a change that is only a member's coming or going with a live tie.
+        """
+        return rows.withColumn("is_carried", F.lit(False))
+
+    def _by_nearer_end(self, pairs: DataFrame) -> DataFrame:
+        pairs = pairs.select("src", "dst").distinct()
+        for end in ("src", "dst"):
+            nodes = self.nodes.selectExpr(f"key {end}", f"node {end}_id", f"communities {end}_in")
+            pairs = look_up(pairs, nodes, end)
+        # A hub can be in thousands of communities, so a pair looks among those of its other end.
+        return pairs.selectExpr(
+            "*", "if(src_in <= dst_in, src, dst) near", "if(src_in <= dst_in, dst, src) far"
+        )
+
+
+STAYS = "key int, id int, since int, until int"
+
+
+@dataclass(frozen=True)
+class DatedMembership(Membership):
+    """Members come and go. `nodes` knows only who was ever in which community.
+
+    So what it finds for a pair or a node also gets the `since` and `until` of each stay.
+    """
+
+    stays: DataFrame
+    """key, id, since, until: a member in the periods since to until - 1."""
+
+    is_dated = True
+
+    def shared(self, pairs: DataFrame) -> DataFrame:
+        near = self.stays.toDF("near", "id", "near_since", "near_until")
+        far = self.stays.toDF("far", "id", "far_since", "far_until")
+        both = look_up(look_up(self._by_nearer_end(pairs), near, "near"), far, ["id", "far"])
+        return both.selectExpr(
+            "*",
+            "greatest(near_since, far_since) AS since",
+            "least(near_until, far_until) AS until",
+        ).where("since < until")
+
+    def ends_by_circle(self, changes: DataFrame) -> DataFrame:
+        """Hardly any two nodes have the same stays, so each is a circle of its own."""
+        alone = Membership(self.nodes.withColumn("circle", F.col("key")))
+        return alone.ends_by_circle(changes)
+
+    def for_each_community(self, by_circle: DataFrame) -> DataFrame:
+        return look_up(by_circle, self.stays.withColumnRenamed("key", "circle"), "circle")
+
+    def while_members(self, rows: DataFrame, relation: RelationInfo) -> DataFrame:
+        rows = rows.where("period < until").withColumn("is_carried", F.expr("period < since"))
+        if not relation.is_state:
+            return rows.where("NOT is_carried")
+        # A state's earlier changes come in with the member, and all of them go out again.
+        coming = rows.withColumn("period", F.greatest("period", "since"))
+        going = rows.withColumns(
+            {"is_carried": F.lit(True), "period": F.col("until"), "links": -F.col("links")}
+        )
+        return union([coming, going])

@@ -9,6 +9,32 @@ from pyspark.sql import functions as F
 from coevo_spark.engine.frames import pick
 from coevo_spark.timeline.steps import step_function
 
+GIVEN, TRACKED = "given", "tracked"
+Step = tuple[int, int]
+"""From one period up to, but not including, another."""
+
+
+@dataclass(frozen=True)
+class DatedSet:
+    """A set whose members change: a tracked relation, or groups that are given with dates."""
+
+    basis: str
+    method: str
+    steps: list[Step]
+    """In order. Between them, it has no members."""
+    in_activity: bool
+    """Whether its communities were detected in an activity."""
+    communities: int
+    community_periods: int
+    """The periods of all its communities' lives together."""
+    digest: str
+    """Changes whenever its members do."""
+    reason_if_empty: str
+
+    @property
+    def step_length(self) -> int:
+        return self.steps[0][1] - self.steps[0][0]
+
 
 @dataclass(frozen=True)
 class Sets:
@@ -25,6 +51,10 @@ class Sets:
     def position(self) -> Column:
         """Of the set that a row's basis and method name."""
         return self._by_name(list(range(len(self.names))))
+
+    def rows_of(self, frame: DataFrame) -> DataFrame:
+        """Those that belong to these sets."""
+        return frame.where(self.position().isNotNull())
 
     def with_id(self, frame: DataFrame) -> DataFrame:
         number = self._by_name(self._first_ids) + F.col("community")

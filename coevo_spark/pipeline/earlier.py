@@ -4,6 +4,9 @@ import json
 from dataclasses import asdict, dataclass
 from typing import Any
 
+import pyarrow as pa
+
+from coevo_spark.store import parquet
 from coevo_spark.store.finished import read_json
 from coevo_spark.store.folder import ResultFolder
 from coevo_spark.store.locations import Location
@@ -22,6 +25,25 @@ class Record:
     """The size of each of its result files, by its path in the result folder."""
 
 
+@dataclass(frozen=True)
+class EarlierResult:
+    """What is whole of the finished run that --resume brings up to date. It may be nothing."""
+
+    root: Location
+    records: dict[str, Record]
+
+    def facts(self, stage: str) -> dict[str, Any]:
+        """As run.json holds them."""
+        return self.records[stage].facts if stage in self.records else {}
+
+    def has_table(self, name: str) -> bool:
+        return any(name in record.tables for record in self.records.values())
+
+    def read_table(self, name: str, where: Any = None) -> pa.Table:
+        (schema,) = (one.tables[name] for one in self.records.values() if name in one.tables)
+        return parquet.read(self.root / f"tables/{name}", schema, where=where)
+
+
 class EarlierStages:
     """Only stages whose files are all as they were written are offered."""
 
@@ -31,6 +53,9 @@ class EarlierStages:
         self._marked = self._whole_marked() if resume else {}
         runs = {run for run, _ in self._marked.values()}
         folder.clear_work(but={"stages", *runs} if resume else ())
+
+    def result(self) -> EarlierResult:
+        return EarlierResult(self._folder.root, self._in_result)
 
     def knows(self, name: str) -> bool:
         """Whether there is such a stage, for whatever inputs."""

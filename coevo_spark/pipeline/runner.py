@@ -17,7 +17,7 @@ from coevo_spark.engine.threads import map_in_parallel
 from coevo_spark.errors import CoevoError
 from coevo_spark.pipeline.earlier import EarlierStages, Record
 from coevo_spark.pipeline.progress import Progress
-from coevo_spark.pipeline.stage import Input, Stage, fingerprint
+from coevo_spark.pipeline.stage import EARLIER, Input, Stage, fingerprint
 from coevo_spark.store import finishing
 from coevo_spark.store.folder import ResultFolder
 from coevo_spark.store.locations import Location
@@ -87,7 +87,9 @@ class Runner:
 
     def value(self, source: Input) -> Any:
         if source.stage is None:
-            return source.open(self._sources.frames)
+            return source.open(
+                self._earlier.result() if source is EARLIER else self._sources.frames
+            )
         output = self.output(source.stage, source.needs_scratch)
         facts = source.part(output.facts) if source.part else output.facts
         return source.open(output.workspace, facts, *map(self.value, source.also))
@@ -141,7 +143,7 @@ class Runner:
 
     def _input_fingerprint(self, source: Input) -> Any:
         if source.stage is None:
-            return self._sources.stamps
+            return None if source is EARLIER else self._sources.stamps
         if source.part:
             own = fingerprint(source.part(self.output(source.stage).facts))
         else:

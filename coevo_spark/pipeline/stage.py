@@ -49,6 +49,8 @@ class Input:
 
 FRAMES = Input(None, dict)
 """The DataFrames given to the run, by source. Its fingerprint is that of all the input files."""
+EARLIER = Input(None, lambda result: result)
+"""An `EarlierResult`. It has no fingerprint, so a stage may use it to save work, and only so."""
 
 
 def stage(

@@ -12,9 +12,10 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
 
+from coevo_spark.simulate.clans import NO_CLAN, STEP_WEEKS, clan_steps
 from coevo_spark.simulate.folder import staged
 from coevo_spark.simulate.intensities import weekly_intensities
-from coevo_spark.simulate.population import NO_GUILD, District, Links, district_count
+from coevo_spark.simulate.population import NO_GUILD, District, Links, district_count, player_count
 from coevo_spark.simulate.world import World
 
 _START = datetime(2006, 1, 1, tzinfo=UTC)
@@ -23,6 +24,8 @@ _WEEK_SECONDS = 7 * 24 * 3600
 
 def write_world(world: World, out: Path) -> Path:
     """Write a simulated world's trust and trade logs, guilds.csv and study.toml.
+
+    A world with `clans` also gets a chat log, and their rosters in clans.csv.
 
     Parameters
     ----------
@@ -41,13 +44,16 @@ def write_world(world: World, out: Path) -> Path:
     >>> result = coevo.run(write_world(World(scale=0.1), Path("world")), "results")
     """
     names = [f"trust.{world.format}", f"trade.{world.format}", "guilds.csv"]
-    with staged(out, [*names, "study.toml"]) as scratch, ExitStack() as open_files:
+    of_clans = [f"chat.{world.format}", "clans.csv"] if world.clans else []
+    with staged(out, [*names, *of_clans, "study.toml"]) as scratch, ExitStack() as open_files:
         writers: dict[str, Any] = {}
-        for tables in _district_tables(world):
-            for name, table in zip(names, tables, strict=True):
-                if name not in writers:
-                    writers[name] = open_files.enter_context(_writer(scratch / name, table.schema))
-                writers[name].write_table(table)
+        for files, parts in ((names, _district_tables(world)), (of_clans, _clan_tables(world))):
+            for tables in parts:
+                for name, table in zip(files, tables, strict=True):
+                    if name not in writers:
+                        writer = _writer(scratch / name, table.schema)
+                        writers[name] = open_files.enter_context(writer)
+                    writers[name].write_table(table)
         (scratch / "study.toml").write_text(_study(world))
     return out / "study.toml"
 
@@ -66,6 +72,30 @@ def _district_tables(world: World) -> Iterator[tuple[pa.Table, pa.Table, pa.Tabl
             "node": district.first_player + np.arange(len(district.guild_of_member)),
         }
         yield grants, _log(world, trade, traded), pa.table(guilds)
+
+
+def _clan_tables(world: World) -> Iterator[tuple[pa.Table, pa.Table]]:
+    """Each step's chat, and the rosters at its start."""
+    rng = np.random.default_rng([world.seed, 3])
+    players = rng.permutation(player_count(world) if world.clans else 0)
+
+    def ids(people: np.ndarray) -> np.ndarray:
+        return np.where(people < len(players), players.take(people, mode="clip"), people)
+
+    for index, step in enumerate(clan_steps(world) if world.clans else ()):
+        first = index * STEP_WEEKS * _WEEK_SECONDS
+        seconds = first + rng.integers(STEP_WEEKS * _WEEK_SECONDS, size=len(step.src))
+        is_logged = seconds < world.weeks * _WEEK_SECONDS
+        links = Links(ids(step.src[is_logged]), ids(step.dst[is_logged]), np.zeros(0))
+        members = np.flatnonzero(step.clan_of != NO_CLAN)
+        roster = {
+            "group": [f"clan {clan}" for clan in step.clan_of[members]],
+            "node": ids(members),
+            "time": pa.array(
+                np.full(len(members), first + int(_START.timestamp())), pa.timestamp("s")
+            ),
+        }
+        yield _log(world, links, seconds[is_logged]), pa.table(roster)
 
 
 def _seconds(links: Links, intensity: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -113,6 +143,23 @@ def _study(world: World) -> str:
         if getattr(world, setting.name) != setting.default
     )
     until = 'until = "until"\n' if world.revoked else ""
+    clans = f"""
+[relations.chat]
+kind = "activity"
+path = "chat.{world.format}"
+detect = false
+
+[groups.clans]
+path = "clans.csv"
+time = "time"
+snapshots = true
+
+[tracking]
+every = {STEP_WEEKS}
+relations = ["chat"]
+
+[predictors]
+"""
     return f"""\
 # Written by: coevo simulate --out DIR{flags}
 period = "7d"
@@ -126,7 +173,7 @@ path = "trust.{world.format}"
 [relations.trade]
 kind = "activity"
 path = "trade.{world.format}"
-
+{clans if world.clans else ""}
 [events]
 state_signal = "{world.state_signal}"
 

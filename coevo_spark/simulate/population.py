@@ -133,6 +133,10 @@ def district_count(world: World) -> int:
     return math.ceil(world.scale)
 
 
+def player_count(world: World) -> int:
+    return round(_PLAYERS * world.scale)
+
+
 def _unguilded(src: np.ndarray, dst: np.ndarray) -> Links:
     return Links(src, dst, np.full(len(src), NO_GUILD))
 

@@ -75,6 +75,22 @@ class World:
         0.0, "standard deviation of weekly log shocks that hit one server", least=0, most=3
     )
 
+    clans: int = _setting(
+        0,
+        "number of clans of 10 to 60, which change every four weeks; adds chat.csv",
+        least=0,
+        most=100_000,
+    )
+    chat: float = _setting(
+        8.0, "messages that a clan member sends in four weeks", least=0, most=1_000
+    )
+    stray: float = _setting(0.15, "share of messages that go to anyone at all", least=0, most=1)
+    births: float = _setting(0.02, "new clans in four weeks, for each clan", least=0, most=0.25)
+    splits: float = _setting(0.02, "share of clans that split in four weeks", least=0, most=0.25)
+    merges: float = _setting(0.02, "share of clans that merge into another", least=0, most=0.25)
+    deaths: float = _setting(0.02, "share of clans whose members all quit", least=0, most=0.25)
+    movers: float = _setting(0.02, "share of members who move to another clan", least=0, most=1)
+
     def __post_init__(self) -> None:
         mistakes = [
             f"{setting.name} must be {need}, not {getattr(self, setting.name)!r}"
@@ -97,4 +113,17 @@ def _unmet_need(value: Any, kind: Any, **limits: Any) -> str | None:
     return f"{number} from {least} " + ("up" if most == math.inf else f"to {most}")
 
 
-DEMO = World(scale=0.1, leader="trade", lag=2, strength=0.7, share=0.7, calendar=0.2, revoked=0.05)
+DEMO = World(
+    scale=0.1,
+    leader="trade",
+    lag=2,
+    strength=0.7,
+    share=0.7,
+    calendar=0.2,
+    revoked=0.05,
+    clans=40,
+    births=0.06,
+    splits=0.06,
+    merges=0.06,
+    deaths=0.06,
+)

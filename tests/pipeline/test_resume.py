@@ -52,6 +52,7 @@ def keys(tmp_path_factory):
         },
         "groups": {"guilds": {"path": str(guilds)}},
         "communities": {"methods": ["cpm"]},
+        "tracking": {"every": 4, "relations": ["trade"]},
     }
 
 
@@ -79,6 +80,18 @@ CHANGES = {
     "lead_lag.max_lag": 1,
     "lead_lag.alpha": 0.5,
     "tie_profile.max_offset": 2,
+    "tracking.every": 3,
+    "tracking.window": 6,
+    "tracking.method": "cnm",
+    "tracking.min_links": 2,
+    "tracking.relations": ["ally"],
+    "predictors.memory": "3w",
+    "predictors.silence": "1w",
+    "predictors.terms": ["forward"],
+    "predictors.candidates": "all",
+    "defaults": {"directed": False},
+    "attributes": {"path": "absent.csv", "columns": {"group": "category"}},
+    "relations.trust.snapshots": True,
     "groups.guilds.group": "house",
     "groups.guilds.node": "mentor",
     "relations.trade.path": "other.csv",

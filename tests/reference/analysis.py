@@ -29,7 +29,7 @@ TABLES = (
     "event_counts",
     "precedence",
 )
-SERIES_KEYS = ("basis", "method", "community", "relation", "period")
+SERIES_KEYS = ("basis", "method", "community", "relation", "period", "size")
 
 
 def analyse(case):
@@ -113,7 +113,8 @@ def set_tables(community_set, relations, links, window, seen, static, settings):
     tables = {name: [] for name in TABLES}
     for community in community_set.communities:
         tables["communities"].append(communities.community_row(community))
-        tables["members"] += [{**community.key, "node": node} for node in sorted(community.nodes)]
+        stay = {**community.key, "since": None, "until": None}
+        tables["members"] += [{**stay, "node": node} for node in sorted(community.nodes)]
         for relation in relations:
             series = list(measures.series_rows(community, relation, links, window, state_signal))
             series = null_unless_observed(series, seen[relation.name], SERIES_KEYS)

@@ -42,6 +42,7 @@ def series_rows(community, relation, links, window, state_signal):
             **community.key,
             "relation": relation.name,
             "period": period.number,
+            "size": len(community.nodes),
             "internal": internal,
             "internal_pairs": len(inside),
             "peripheral": peripheral,

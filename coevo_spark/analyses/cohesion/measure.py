@@ -48,10 +48,10 @@ def cohesion_of_detected(
     to_hide = {name: pairs.tenths_to_hide() for name, pairs in relations.pairs.items()}
     judged: dict[str, list[Judged]] = defaultdict(list)
     rewired_inside: dict[str, list[float]] = defaultdict(list)
-    matches = []
+    matches, own = [], relations.pairs[basis]
     for tenth in sorted(set().union(*to_hide.values())):
         try:
-            again = _detect_without(tenth, relations, basis, method, least_size)
+            again = relations.communities_in(own.where(own.tenth != tenth), method, least_size)
         except CoevoError as error:
             return unmeasured(relations.pairs, f"the second detection stopped: {error}")
         for name, pairs in relations.pairs.items():
@@ -92,15 +92,6 @@ def load_kernels() -> None:
     compiled(walk_prefixes)
     compiled(swap_ends)
     compiled(match_communities)
-
-
-def _detect_without(
-    tenth: int, relations: Relations, basis: str, method: Method, least_size: int
-) -> Grouping:
-    pairs = relations.pairs[basis]
-    graph, nodes = relations.graph_of(pairs.where(pairs.tenth != tenth))
-    found = method.detect(graph).at_least(least_size)
-    return Grouping(found.community, nodes[found.node], found.sizes)
 
 
 def _row(

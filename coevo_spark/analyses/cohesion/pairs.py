@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from coevo_spark.communities.graph import Graph, degrees, encode_ids
+from coevo_spark.communities.graph import Graph, degrees, sorted_ids
 from coevo_spark.communities.grouping import Grouping
+from coevo_spark.communities.methods import Method
 from coevo_spark.communities.sorted_arrays import distinct_pairs
 
 ENOUGH_PAIRS = 1_000
@@ -43,19 +44,13 @@ class Relations:
     def from_edges(cls, edges: Mapping[str, pa.Table]) -> "Relations":
         """From each relation's distinct pairs, with the columns `src_id`, `dst_id` and `tenth`."""
         columns = [table[end] for table in edges.values() for end in ("src_id", "dst_id")]
-        ids, positions = encode_ids(columns)
-        by_id = pc.sort_indices(ids).to_numpy()
-        number = np.empty(len(ids), np.int32)
-        number[by_id] = np.arange(len(ids), dtype=np.int32)
-        ends = np.split(
-            number[positions], np.cumsum([len(column) for column in columns], dtype=int)
-        )
+        ids, ends = sorted_ids(columns)
         pairs = {}
-        for (name, table), src, dst in zip(edges.items(), ends[:-1:2], ends[1::2], strict=True):
+        for (name, table), src, dst in zip(edges.items(), ends[::2], ends[1::2], strict=True):
             low, high = np.minimum(src, dst), np.maximum(src, dst)
             unsorted = Pairs(low, high, table["tenth"].to_numpy().astype(np.int8))
             pairs[name] = unsorted.where(np.argsort(low.astype(np.int64) << 32 | high))
-        return cls(ids.take(by_id), pairs)
+        return cls(ids, pairs)
 
     def graph_of(self, pairs: Pairs) -> tuple[Graph, np.ndarray]:
         """The graph of these pairs alone, and the number that each of its nodes has here."""
@@ -63,6 +58,12 @@ class Relations:
         nodes, number = np.flatnonzero(is_linked), is_linked.cumsum(dtype=np.int32) - np.int32(1)
         graph = Graph(self.ids.take(nodes), number[pairs.low], number[pairs.high], len(pairs.low))
         return graph, nodes
+
+    def communities_in(self, pairs: Pairs, method: Method, least_size: int) -> Grouping:
+        """What the method finds in these pairs alone, with the nodes numbered as they are here."""
+        graph, nodes = self.graph_of(pairs)
+        found = method.detect(graph).at_least(least_size)
+        return Grouping(found.community, nodes[found.node], found.sizes)
 
     def grouping_of(self, members: pa.Table) -> Grouping:
         """From the columns `community` and `node`, without the members that have no pair."""

@@ -3,16 +3,22 @@
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from coevo_spark.engine.frames import look_up
+from coevo_spark.engine.hints import in_many_groups
 from coevo_spark.model.relations import RelationInfo
 
 
-def internal_links(relation: RelationInfo, pairs: DataFrame, shared: DataFrame) -> DataFrame:
+def internal_links(relation: RelationInfo, inside: DataFrame) -> DataFrame:
     """id, relation, period, src, dst, links, with the ends as text ids."""
     src, dst = "src_id", "dst_id"
     if not relation.directed:
         src, dst = "least(src_id, dst_id)", "greatest(src_id, dst_id)"
-    # Of the two, only `pairs` shrinks with a slice by period.
-    rows = look_up(shared, pairs, ["src", "dst"])
-    named = rows.selectExpr("id", "period", f"{src} AS src", f"{dst} AS dst", "links")
+    named = inside.selectExpr("id", "period", f"{src} AS src", f"{dst} AS dst", "links")
     return named.withColumn("relation", F.lit(relation.name))
+
+
+def net_changes(inside: DataFrame, periods: int) -> DataFrame:
+    """A tie that started and ended before its two people were members leaves no row."""
+    by_pair = in_many_groups(
+        inside.where(f"period < {periods}"), "id", "period", "src_id", "dst_id"
+    )
+    return by_pair.agg(F.sum("links").alias("links")).where("links != 0")

@@ -3,6 +3,7 @@
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from coevo_spark.analyses.inside.series import community_keys
 from coevo_spark.engine.frames import look_up, quotient
 from coevo_spark.model.timeline import Timeline
 
@@ -30,7 +31,12 @@ def with_live(
 
 
 def overlap(
-    timeline: Timeline, activity: int, state: int, communities: DataFrame, sums: DataFrame
+    timeline: Timeline,
+    activity: int,
+    state: int,
+    communities: DataFrame,
+    sums: DataFrame,
+    is_dated: bool = False,
 ) -> DataFrame:
     """`sums` has id, period, and the sums of links and of `live_columns`."""
     same, either = (quotient(name, "links") for name in live_columns(state))
@@ -40,4 +46,4 @@ def overlap(
         sums = sums.where(observed.contains_sql())
     shares = sums.selectExpr("id", "period", "links", f"{same} directed", f"{either} undirected")
     names = {"activity": F.lit(timeline.names[activity]), "state": F.lit(timeline.names[state])}
-    return look_up(shares, communities, "id").withColumns(names)
+    return look_up(shares, communities, community_keys(is_dated)).withColumns(names)

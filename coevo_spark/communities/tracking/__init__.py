@@ -1,0 +1,1 @@
+"""Communities through time: detected step by step or given with dates, then matched."""
