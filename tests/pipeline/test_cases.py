@@ -28,7 +28,7 @@ def test_a_triangle_with_self_links_and_repeats(spark, tmp_path):
     expected = spark.createDataFrame(
         members, "basis string, method string, community long, node string"
     )
-    assert_df_equality(result.members, expected, ignore_row_order=True)
+    assert_df_equality(result.members.drop("since", "until"), expected, ignore_row_order=True)
     assert result.info["rows"]["trust"]["self_links"] == 1
 
 

@@ -1,9 +1,11 @@
 """--resume gives a fresh run's result whichever key has changed, and redoes no more than needed."""
 
 import copy
+import functools
 import random
 import shutil
 from datetime import timedelta
+from typing import get_args
 
 import pytest
 
@@ -52,13 +54,23 @@ def keys(tmp_path_factory):
         },
         "groups": {"guilds": {"path": str(guilds)}},
         "communities": {"methods": ["cpm"]},
-        "tracking": {"every": 4, "relations": ["trade"]},
     }
 
 
 @pytest.fixture(scope="module")
-def first(keys, spark, tmp_path_factory):
-    return coevo.run(Study(**keys), tmp_path_factory.mktemp("first"), spark, report=False)
+def first_with(keys, spark, tmp_path_factory):
+    """The keys with an optional section, and their run."""
+
+    @functools.cache
+    def first(section):
+        own = keys | ({section: OPTIONAL[section]} if section else {})
+        return own, coevo.run(Study(**own), tmp_path_factory.mktemp("first"), spark, report=False)
+
+    return first
+
+
+OPTIONAL = {"tracking": {"relations": ["trade"]}, "predictors": {}}
+READ_BY_TRACKING = ("communities.resolution", "communities.size_groups", "lead_lag.alpha")
 
 
 # A change to each key. Where it makes a fresh run stop, a resumed one must stop too.
@@ -157,15 +169,18 @@ def outcome(study, out, spark, **options):
 def test_every_key_is_changed():
     expected = {*Relation.model_fields, *Groups.model_fields}
     for name, field in Study.model_fields.items():
-        expected |= {*getattr(field.annotation, "model_fields", [name])}
-    assert {key.split(".")[-1] for key in CHANGES} == expected - {"relations", "groups"}
+        section = next(iter(get_args(field.annotation)), field.annotation)
+        expected |= {*getattr(section, "model_fields", [name])} if name != "attributes" else {name}
+    assert {key.split(".")[-1] for key in CHANGES} == expected - {"groups"}
 
 
 @pytest.mark.parametrize(
     "key",
     [key if key in UNTOUCHED else pytest.param(key, marks=pytest.mark.slow) for key in CHANGES],
 )
-def test_resume_equals_a_fresh_run(key, keys, first, spark, tmp_path):
+def test_resume_equals_a_fresh_run(key, first_with, spark, tmp_path):
+    section = "tracking" if key in READ_BY_TRACKING else key.split(".")[0]
+    keys, first = first_with(section if section in OPTIONAL else None)
     out = shutil.copytree(str(first.folder), tmp_path / "out")
     before = {file: file.stat().st_ino for file in out.glob("tables/**/*.parquet")}
     resumed = outcome(changed(keys, key), out, spark, resume=True)
