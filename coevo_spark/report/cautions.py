@@ -16,6 +16,9 @@ def cautions(data: ReportData, row: Row) -> list[str]:
     settings, relation = data.study["communities"], data.relations.get(row["basis"])
     if row["reason"]:
         return [f"is empty, since {row['reason']}. {_to_fill(row, settings, relation)}."]
+    # A dated set's nodes are those of all its steps, so no share of them means anything.
+    if row.get("steps") is not None:
+        return []
     found = []
     if row["largest"] > _GIANT_SHARE * row["nodes"]:
         found.append(
