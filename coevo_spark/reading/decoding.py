@@ -8,6 +8,7 @@ import errno
 import json
 import lzma
 import pickle
+import sqlite3
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -21,7 +22,7 @@ import pyarrow.parquet as pq
 from coevo_spark.engine.threads import stop_if_interrupted
 from coevo_spark.errors import CoevoError
 from coevo_spark.reading.files import File
-from coevo_spark.reading.formats import excel, json_lines, text, typed
+from coevo_spark.reading.formats import excel, feather, json_records, sqlite, stata, text, typed
 from coevo_spark.reading.formats.names import FILE, Wanted, plain
 from coevo_spark.store.locations import Location
 from coevo_spark.study import Source
@@ -30,7 +31,23 @@ if TYPE_CHECKING:
     from coevo_spark.engine.engine import Engine
 
 _DISK_IS_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-_FORMATS = {"text": text, "json": json_lines, "excel": excel, "parquet": typed}
+_UNREADABLE = (
+    OSError,
+    EOFError,
+    pa.ArrowException,
+    zipfile.BadZipFile,
+    lzma.LZMAError,
+    sqlite3.Error,
+)
+_FORMATS = {
+    "text": text,
+    "json": json_records,
+    "excel": excel,
+    "parquet": typed,
+    "stata": stata,
+    "feather": feather,
+    "sqlite": sqlite,
+}
 
 
 @dataclass(frozen=True)
@@ -112,7 +129,7 @@ def naming_source(name: object) -> Iterator[None]:
         raise CoevoError(f"{name}: {error}") from None
     except UnicodeError as error:
         raise CoevoError(f"{name}: {_undecodable(error)}") from None
-    except (OSError, EOFError, pa.ArrowException, zipfile.BadZipFile, lzma.LZMAError) as error:
+    except _UNREADABLE as error:
         if getattr(error, "errno", None) in _DISK_IS_FULL:
             raise  # from writing our own files, so the source is not to blame
         cause = json.dumps(str(error).partition("\n")[0][:300], ensure_ascii=False)
@@ -157,5 +174,6 @@ def _undecodable(error: UnicodeError) -> str:
         near = f" near {bytes(error.object[max(0, error.start - 15) : error.end + 15])!r}"
     return (
         f"its bytes do not decode as {getattr(error, 'encoding', 'text')}{near}. "
-        'Set the key encoding, such as encoding = "cp1252" for a file from Excel.'
+        "If the rest of the file is UTF-8, mend that place. If not, set the key encoding to the "
+        'one that it was saved in, such as encoding = "cp1252" for Excel in Western Europe.'
     )

@@ -18,8 +18,9 @@ from coevo_spark.errors import CoevoError, examples
 from coevo_spark.store.folder import LEDGER
 from coevo_spark.store.locations import Location
 from coevo_spark.store.parquet import uncommitted
+from coevo_spark.study.sources import DATABASE_SUFFIXES
 
-Format = Literal["text", "json", "parquet", "excel"]
+Format = Literal["text", "json", "parquet", "excel", "stata", "feather", "sqlite"]
 
 _CODECS = {"gz": "gzip", "gzip": "gzip", "zst": "zstd", "lz4": "lz4"}
 _PACKED = (*_CODECS, "bz2", "xz", "zip")
@@ -27,9 +28,14 @@ _FORMATS: dict[str, Format] = {
     **dict.fromkeys(("parquet", "parq", "pq"), "parquet"),
     **dict.fromkeys(("jsonl", "ndjson", "json"), "json"),
     **dict.fromkeys(("xlsx", "xlsm", "xlsb", "xls", "ods"), "excel"),
+    **dict.fromkeys(("feather", "arrow", "ipc"), "feather"),
+    **dict.fromkeys(DATABASE_SUFFIXES, "sqlite"),
+    "dta": "stata",
 }
 # Markers, checksums and lock files that engines, systems and spreadsheets leave in a folder.
-_LITTER = re.compile(r"[.]|~[$]|_[^=]*$|thumbs[.]db$|desktop[.]ini$", re.IGNORECASE)
+_LITTER = re.compile(
+    r"[.]|~[$]|_[^=]*$|thumbs[.]db$|desktop[.]ini$|.*[.](?:db|sqlite)3?-(?:wal|shm|journal)$", re.I
+)
 _DELTA_LOG = "_delta_log"
 _TABLE_LOG = re.compile(
     rf"((?:.*/)?)(?:(?P<Delta>{_DELTA_LOG})|(?P<Hudi>[.]hoodie)"
@@ -49,14 +55,20 @@ class File:
         return str(self.place)
 
     @property
-    def format(self) -> Format:
+    def suffix(self) -> str:
+        """The last one that names no packing, in lower case."""
         suffixes = [part for part in self.place.name.lower().split(".")[1:] if part not in _PACKED]
-        if suffixes and suffixes[-1] in _FORMATS:
-            return _FORMATS[suffixes[-1]]
-        if not suffixes:  # Hive and Athena give their files no suffix
+        return suffixes[-1] if suffixes else ""
+
+    @property
+    def format(self) -> Format:
+        if not self.suffix:  # Hive and Athena give their files none
             with self.open() as stream:
                 return "parquet" if stream.read(4) == b"PAR1" else "text"
-        return "text"
+        return _FORMATS.get(self.suffix, "text")
+
+    def open_seekable(self) -> Any:
+        return self.place.filesystem.open_input_file(self.place.path)
 
     def open(self) -> Any:
         """A stream of the file's bytes, unpacked."""
@@ -70,7 +82,7 @@ class File:
         return stream
 
     def _only_member(self) -> Any:
-        archive = zipfile.ZipFile(self.place.filesystem.open_input_file(self.place.path))
+        archive = zipfile.ZipFile(self.open_seekable())
         names = [name for name in archive.namelist() if name[-1] != "/" and not _is_litter(name)]
         if len(names) != 1:
             raise CoevoError(f"{self} holds {len(names)} files ({examples(names)}). Unpack it.")

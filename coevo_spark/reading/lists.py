@@ -25,7 +25,11 @@ _BRACKETED = (
     r"""^[\[{](?:|[0-9]+|["'].*|.*[,;|].*|[0-9 ]+)[\]}]$"""
     r"""|^c?\((?:["'].*["'],?|[0-9]+,[0-9, ]*)\)$"""
 )
-_REMEDIES = {"dst": "Set", "src": "Only dst can hold lists, so swap src and dst and set"}
+_REMEDIES = {
+    "dst": "Set",
+    "src": "Only dst can hold lists, so give each sender its own row. "
+    "Only if direction does not matter, swap src and dst and set",
+}
 _BREAK = "\x1f"
 _ADDRESS = r"^[^@ ,;|/]+@[^@ ,;|/]+[.][a-z]+$|^@[a-z0-9_]+$"
 

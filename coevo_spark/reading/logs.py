@@ -9,15 +9,13 @@ from pyspark.sql import DataFrame
 from coevo_spark.engine.frames import union
 from coevo_spark.engine.threads import in_parallel, map_in_parallel
 from coevo_spark.reading import id_checks, people, row_counts
-from coevo_spark.reading.formats.names import Wanted
 from coevo_spark.reading.nodes import Nodes, assign_keys
 from coevo_spark.reading.rejects import refusal, rejected_rows
 from coevo_spark.reading.repeats import rows_checked_for_repeats
 from coevo_spark.reading.rows import BAD, FILTERED, LINK, SELF_LINK, Parsed, parse
-from coevo_spark.reading.shared_sources import SharedSource, find_sharing
-from coevo_spark.reading.sources import Opened, open_source
+from coevo_spark.reading.shared_sources import SharedSource, Sources
+from coevo_spark.reading.sources import Opened
 from coevo_spark.reading.totals import with_summary_faults
-from coevo_spark.reading.where import columns_in
 from coevo_spark.store.workspace import Workspace
 from coevo_spark.study import Relation, Study
 from coevo_spark.study.model import ATTRIBUTES
@@ -41,14 +39,9 @@ class Logs:
 
 def read_logs(workspace: Workspace, study: Study, frames: Mapping[str, Any]) -> Logs:
     names, engine = list(study.sources), workspace.engine
-    sharing = {found.relations[0]: found for found in find_sharing(engine, study, frames)}
-
-    def open_one(name: str) -> Opened:
-        extra = sharing[name].columns() if name in sharing else {}
-        return _open(workspace, study, name, frames.get(name), extra)
-
+    all_sources = Sources(workspace, study, frames)
     opened, _ = in_parallel(
-        lambda: map_in_parallel(open_one, names),
+        all_sources.open,
         lambda: engine.spark,  # the embedded engine starts while files are decoded
     )
     nodes = assign_keys(workspace, opened, ignore_case=study.id_case == "ignore")
@@ -68,18 +61,11 @@ def read_logs(workspace: Workspace, study: Study, frames: Mapping[str, Any]) -> 
     if study.attributes:
         rows = workspace.read_scratch(file_name(study, ATTRIBUTES))
         people.keep_attributes(workspace, sources[ATTRIBUTES].source, rows)
-    shared = [found.counted(marked[name], study) for name, found in sharing.items()]
+    shared = all_sources.count_shared(nodes.has_labels)
     workspace.place("sources").delete()
     formats = {name: source.forms.get("time") for name, source in sources.items()}
     time_formats = {name: form.name if form else None for name, form in formats.items()}
     return Logs(tallies, time_formats, nodes.digest, notices, shared, separate)
-
-
-def _open(workspace: Workspace, study: Study, name: str, frame: Any, extra: Wanted) -> Opened:
-    source = study.sources[name]
-    wanted = source.column_keys() | columns_in(name, source.where) | extra
-    scratch = workspace.place(f"sources/{list(study.sources).index(name)}")
-    return open_source(workspace.engine, name, source, wanted, frame, scratch)
 
 
 def _check_ids(

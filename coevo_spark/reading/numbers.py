@@ -44,12 +44,18 @@ def _mark(source: Opened, key: str) -> str:
     )
     if points and commas:
         found = [source.examples(text, only)[0] for only in (point & ~comma, comma & ~point)]
-        cause = f"has both decimal points and decimal commas ({examples(found)})"
-    elif unclears and (source.delimiters_differ or not (points or commas)):
-        cause = (
-            f"has numbers that can be read two ways ({examples(source.examples(text, unclear))})"
+        raise source.error(
+            key,
+            f"has both decimal points and decimal commas ({examples(found)}). Write all "
+            'with one mark. Set decimal = "." or decimal = "," only if the others are mistakes: '
+            "they are then bad rows, or read as thousands.",
         )
-    else:
-        return "," if commas else "."
-    alike = " All files must use that mark." * source.several_files
-    raise source.error(key, f'{cause}. Set decimal = "." or decimal = ",".{alike}')
+    if unclears and (source.delimiters_differ or not (points or commas)):
+        raise source.error(
+            key,
+            f"has numbers that can be read two ways ({examples(source.examples(text, unclear))}). "
+            'Set decimal = "." or decimal = ",".'
+            + " All files must use that mark."
+            * source.several_files,
+        )
+    return "," if commas else "."

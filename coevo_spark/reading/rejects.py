@@ -4,7 +4,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from coevo_spark.errors import CoevoError, examples
-from coevo_spark.reading.formats.names import LINE
+from coevo_spark.reading.formats.names import LINE, TEXT_KEYS
 from coevo_spark.reading.formats.summary_lines import SUMMARY_MARK, SUMMARY_REASON
 from coevo_spark.reading.rows import Parsed
 from coevo_spark.reading.times.columns import shown_cells, shown_names
@@ -18,6 +18,9 @@ REJECTED = Table(
     "group string, node string, attributes string, line string",
 )
 _CELLS = list(columns(REJECTED.values))
+# Rows that are bad for these reasons could be no link under any keys.
+_NO_LINKS = (SUMMARY_REASON, *(f"{key} is empty" for key in (*TEXT_KEYS, "time")))
+_FEW_ROWS, _FEW_OF_ALL = 20, 0.01
 
 
 def rejected_rows(
@@ -53,9 +56,18 @@ def refusal(parsed: Parsed, rejected: DataFrame, bad: int, read: int, may_skip: 
         lines.append(f"Times were read as {forms}; time_format sets another form.")
     if any(reason == "until is before time" for reason, _ in reasons):
         lines.append("A link cannot end before it starts. Check the keys time and until.")
-    lines.append(
-        'Mend these rows, or set bad_rows = "skip" to count them and go on without them.'
-        if may_skip
-        else "No row is left, so bad_rows cannot skip them. Check the keys that name the columns."
-    )
-    return CoevoError("\n".join(lines))
+    if any(reason.startswith("action is in") for reason, _ in reasons):
+        lines.append("Add these values to grant or revoke, or leave their rows out with where.")
+    doubtful = sum(count for reason, count in reasons if reason not in _NO_LINKS)
+    if not may_skip:
+        advice = (
+            "No row is left, so bad_rows cannot skip them. Check the keys that name the columns."
+        )
+    elif doubtful > max(_FEW_ROWS, _FEW_OF_ALL * read):
+        advice = (
+            "So many are no accident, and skipping them would lose data. "
+            "Look for a wrong key, or mend the file."
+        )
+    else:
+        advice = 'Mend these rows, or set bad_rows = "skip" to count them and go on without them.'
+    return CoevoError("\n".join([*lines, advice]))

@@ -11,7 +11,7 @@ from coevo_spark.engine.hints import in_many_groups
 from coevo_spark.errors import CoevoError, examples
 from coevo_spark.reading.formats.names import FILE
 from coevo_spark.reading.nodes import all_nodes
-from coevo_spark.reading.rows import LINK, REPEATED, keyed_rows
+from coevo_spark.reading.rows import LINK, REPEATED, link_columns, narrowed
 from coevo_spark.reading.sources import Opened
 from coevo_spark.store.schemas import columns
 from coevo_spark.store.workspace import Workspace
@@ -22,26 +22,29 @@ _NEARLY_ALL = 0.9
 # These bound the work where many files hold one row, and where many pairs of files share some.
 _NEXT_FILES, _PAIRS_COUNTED, _PAIRS_COMPARED = 4, 100, 10
 _SAMPLE_ROWS = 500_000
-_KEY_RANGE = 2**32
 
 
 def rows_checked_for_repeats(
     workspace: Workspace, scratch: str, source: Opened, relation: Relation, judged: DataFrame
 ) -> tuple[tuple[DataFrame, ...], str]:
-    """`keyed_rows` in slices, after the key `repeats`. Stops where that key has to be set."""
+    """The narrow rows in slices and their schema, after `repeats`. Stops if that must be set."""
     has_two_ways = not (relation.directed or relation.is_state)
-    if relation.repeats == "keep" or not (source.several_files or has_two_ways):
-        rows, schema = keyed_rows(judged, relation)
+    kept = link_columns(relation)
+    rows, schema = narrowed(judged, kept)
+    # A tie that two files list at one time is one tie all the same.
+    repeats = relation.repeats or ("keep" if relation.snapshots else None)
+    if repeats == "keep" or not (source.several_files or has_two_ways):
         return (rows,), schema
-    rows, schema = _with_origins(judged, relation, has_two_ways)
-    rows = workspace.write_scratch(scratch, rows, f"{schema}, {FILE} int, backward int")
+    is_swapped = F.coalesce(F.col("src_key") > F.col("dst_key"), F.lit(False)) & F.lit(has_two_ways)
+    origins = {f"{FILE} int": F.col(FILE), "backward int": is_swapped}
+    rows = workspace.write_scratch(scratch, *narrowed(judged, kept | origins))
     values = [name for name in columns(schema) if name != "status"]
     links, engine = rows.where(f"status = {LINK}"), workspace.engine
     totals = F.min("time").alias("first"), F.max("time").alias("last"), F.count("*").alias("rows")
     spans = {row[FILE]: row for row in engine.collect(links.groupBy(FILE).agg(*totals))}
     count = sum(span.rows for span in spans.values())
     engine.fit_to(count)
-    if relation.repeats == "drop":
+    if repeats == "drop":
         parts = (_once(part, values) for part in engine.slices(links, "src"))
         return (rows.where(f"status != {LINK}"), *parts), schema
     if _any_overlap(list(spans.values())):
@@ -49,20 +52,6 @@ def rows_checked_for_repeats(
     if has_two_ways:
         _refuse_both_ways(workspace, source, links, values, count)
     return (rows,), schema
-
-
-def _with_origins(
-    judged: DataFrame, relation: Relation, has_two_ways: bool
-) -> tuple[DataFrame, str]:
-    """`keyed_rows`, with each row's FILE, and `backward` = 1 where its ends were swapped."""
-    backward = F.when((F.col("src_key") > F.col("dst_key")) & F.lit(has_two_ways), 1).otherwise(0)
-    # Both ends carry the origin in their high bits, which changes no comparison of the two.
-    origin = (F.col(FILE).cast("long") * 2 + backward) * _KEY_RANGE
-    carrying = judged.withColumns({end: F.col(end) + origin for end in ("src_key", "dst_key")})
-    rows, schema = keyed_rows(carrying, relation)
-    unpacked = {FILE: f"src div {2 * _KEY_RANGE}L", "backward": f"(src div {_KEY_RANGE}L) % 2"}
-    unpacked |= {end: f"{end} % {_KEY_RANGE}L" for end in ("src", "dst")}
-    return rows.withColumns({name: F.expr(sql) for name, sql in unpacked.items()}), schema
 
 
 def _once(links: DataFrame, values: list[str]) -> DataFrame:

@@ -121,8 +121,8 @@ def row_status(is_self_link: Column | None = None) -> Column:
     )
 
 
-def keyed_rows(judged: DataFrame, relation: Relation) -> tuple[DataFrame, str]:
-    """One narrow row for each row read, and its schema. Undirected pairs are put in order."""
+def link_columns(relation: Relation) -> dict[str, Column]:
+    """What is kept of a judged row, by name and type. Undirected pairs are put in order."""
     src, dst = F.col("src_key"), F.col("dst_key")
     status = row_status(is_self_link=src == dst)
     if not relation.directed:
@@ -130,7 +130,7 @@ def keyed_rows(judged: DataFrame, relation: Relation) -> tuple[DataFrame, str]:
     columns = {"status int": status, "src int": src, "dst int": dst} | time_columns(relation)
     if relation.weight:
         columns[f"links {WEIGHT_TYPE}"] = F.col("links")
-    return narrowed(judged, columns)
+    return columns
 
 
 def time_columns(settings: Timed) -> dict[str, Column]:

@@ -3,19 +3,23 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 from pyspark.sql import functions as F
 
-from coevo_spark.engine.engine import Engine
 from coevo_spark.engine.frames import count_if
+from coevo_spark.engine.threads import map_in_parallel
 from coevo_spark.reading.formats.names import Wanted
 from coevo_spark.reading.rows import parse
-from coevo_spark.reading.sources import Opened
+from coevo_spark.reading.sources import Opened, open_source
+from coevo_spark.reading.totals import with_summary_faults
 from coevo_spark.reading.where import columns_in
-from coevo_spark.study import Study
+from coevo_spark.store.workspace import Workspace
+from coevo_spark.study import Source, Study
 
-_SUFFIX = "_shared"
+# The keys that shape the decoded rows. Lists of receivers become rows, so the ends are among them.
+_DECODING = {"delimiter", "encoding", "header", "src", "dst", "split", "group", "node"}
 
 
 @dataclass(frozen=True)
@@ -28,49 +32,84 @@ class SharedSource:
     """The rows that pass no relation's filter."""
 
 
-@dataclass(frozen=True)
-class Sharing:
-    """Relations with one source. The first of them counts its rows."""
+class Sources:
+    """Opens the study's sources. What several of them read alike is decoded once."""
 
-    relations: list[str]
-    where: str | None
-    """What a row passes if any of them uses it."""
+    def __init__(self, workspace: Workspace, study: Study, frames: Mapping[str, Any]) -> None:
+        self._workspace, self._study, self._frames = workspace, study, frames
+        self._sharing = self._find_sharing()
+        self._for_counting: dict[str, Opened] = {}
 
-    def columns(self) -> Wanted:
-        """What the first relation has to read beyond its own columns."""
-        wanted = columns_in(self.relations[0], self.where)
-        return {key + _SUFFIX: name for key, name in wanted.items()}
+    def open(self) -> list[Opened]:
+        """In the study's order."""
+        alike = defaultdict(list)
+        for name, source in self._study.sources.items():
+            alike[self._origin(name), str(source.model_dump(include=_DECODING))].append(name)
+        opened = dict(chain.from_iterable(map_in_parallel(self._open_together, alike.values())))
+        return [opened[name] for name in self._study.sources]
 
-    def counted(self, source: Opened, study: Study) -> SharedSource:
-        keys = {key.removesuffix(_SUFFIX): key for key in self.columns()}
-        source = replace(
-            source,
-            settings=source.settings.model_copy(update={"where": self.where}),
-            frame=source.frame.withColumns({new: F.col(old) for new, old in keys.items()})
-            if keys
-            else source.frame,
-            types=source.types | {new: source.types[old] for new, old in keys.items()},
-            names=source.names | {new: source.names[old] for new, old in keys.items()},
-        )
-        marked = parse(self.relations[0], source, study).frame
-        counts = marked.agg(F.count("*"), count_if(~F.col("passes")))
-        return SharedSource(self.relations, *source.engine.collect(counts)[0])
+    def count_shared(self, ids_may_be_labels: bool) -> list[SharedSource]:
+        shared = []
+        for name, (names, _) in self._sharing.items():
+            (source,) = with_summary_faults([self._for_counting[name]], ids_may_be_labels)
+            marked = parse(name, source, self._study).frame
+            counts = marked.agg(F.count("*"), count_if(~F.col("passes")))
+            shared.append(SharedSource(names, *source.engine.collect(counts)[0]))
+        return shared
+
+    def _origin(self, name: str) -> str:
+        source, frame = self._study.sources[name], self._frames.get(name)
+        if frame is not None:
+            return str(id(frame))
+        place = source.path and str(self._workspace.engine.locate(source.path))
+        return str((place, source.table, source.sheet, source.given_names()))
+
+    def _find_sharing(self) -> dict[str, tuple[list[str], Source]]:
+        """By the first of the relations that share rows: all of them, and its keys with a filter
+        that a row passes if any of them uses it. Without filters no row seems to be left out."""
+        relations, by_origin = self._study.relations, defaultdict(list)
+        for name in relations:
+            by_origin[self._origin(name)].append(name)
+        found: dict[str, tuple[list[str], Source]] = {}
+        for names in by_origin.values():
+            filters = [relations[name].where for name in names]
+            if len(names) > 1 and any(filters):
+                # A line's end closes a comment in a filter.
+                either = " OR ".join(f"({where}\n)" for where in filters) if all(filters) else None
+                found[names[0]] = names, relations[names[0]].model_copy(update={"where": either})
+        return found
+
+    def _open_together(self, names: list[str]) -> list[tuple[str, Opened]]:
+        sources, together = self._study.sources, ", ".join(names)
+        readers = [(name, sources[name]) for name in names]
+        readers += [(name, self._sharing[name][1]) for name in names if name in self._sharing]
+        wanted: Wanted = {}
+        keys = [
+            _joined(wanted, own.column_keys() | columns_in(name, own.where))
+            for name, own in readers
+        ]
+        scratch = self._workspace.place(f"sources/{list(sources).index(names[0])}")
+        frame, engine = self._frames.get(names[0]), self._workspace.engine
+        whole = open_source(engine, together, sources[names[0]], wanted, frame, scratch)
+        views = [
+            (
+                name,
+                replace(
+                    whole.renamed(own), label=name + whole.label[len(together) :], settings=settings
+                ),
+            )
+            for (name, settings), own in zip(readers, keys, strict=True)
+        ]
+        self._for_counting.update(views[len(names) :])
+        return views[: len(names)]
 
 
-def find_sharing(engine: Engine, study: Study, frames: Mapping[str, Any]) -> list[Sharing]:
-    """Only where a relation has a filter, since otherwise no row seems to be left out."""
-    by_source = defaultdict(list)
-    for name, relation in study.relations.items():
-        if frames.get(name) is not None:
-            by_source[str(id(frames[name]))].append(name)
-        else:
-            place = relation.table or engine.locate(relation.path)
-            by_source[str((str(place), relation.sheet, relation.columns))].append(name)
-    found = []
-    for names in by_source.values():
-        filters = [study.relations[name].where for name in names]
-        if len(names) > 1 and any(filters):
-            # A line's end closes a comment in a filter.
-            either = " OR ".join(f"({where}\n)" for where in filters) if all(filters) else None
-            found.append(Sharing(names, either))
-    return found
+def _joined(wanted: Wanted, own: Wanted) -> dict[str, str]:
+    """Adds the columns that are not yet `wanted` in their role, and gives each one's key there."""
+    keys = {}
+    for key, name in own.items():
+        role = key.partition("_")[0]
+        same = (other for other in wanted if wanted[other] == name and other.startswith(role))
+        keys[key] = next(same, f"{key}_{len(wanted)}" if key in wanted else key)
+        wanted[keys[key]] = name
+    return keys

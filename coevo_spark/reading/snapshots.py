@@ -6,8 +6,9 @@ from pyspark.sql import functions as F
 from coevo_spark.engine.frames import count_if, look_up
 from coevo_spark.errors import CoevoError
 from coevo_spark.reading.rows import FILTERED, LINK, NO_TIME, SELF_LINK
+from coevo_spark.reading.window import Calendar, Dates
 from coevo_spark.store.workspace import Workspace
-from coevo_spark.timeline.periods import Span
+from coevo_spark.timeline.periods import Periods, Span
 
 _NEVER = -NO_TIME
 _FEWEST_RETURNS = 20
@@ -51,6 +52,15 @@ def keep_spells(workspace: Workspace, name: str, file: str, gaps: list[Span]) ->
         "times without a list, so nothing ends at them."
     )
     return [notice] * (count < times < 2 * count)
+
+
+def first_list_notices(name: str, dates: Dates, calendar: Calendar, periods: Periods) -> list[str]:
+    if not dates.span or dates.span[0] < periods.bounds[0]:
+        return []
+    return [
+        f"The first list of {name} is from {calendar.show(dates.span[0])}, and all its ties count "
+        "as starting then. If they may be older, set start to a time after that list."
+    ]
 
 
 def _lists(rows: DataFrame, gaps: list[Span]) -> DataFrame:

@@ -26,7 +26,7 @@ from coevo_spark.reading.decoding import (
 )
 from coevo_spark.reading.files import File, find, is_delta_table
 from coevo_spark.reading.formats import typed
-from coevo_spark.reading.formats.json_lines import may_lack
+from coevo_spark.reading.formats.json_records import may_lack
 from coevo_spark.reading.formats.names import FILE, LINE, Wanted, plain, positions
 from coevo_spark.reading.ids import holds_lists
 from coevo_spark.reading.lists import split_receivers
@@ -69,6 +69,16 @@ class Opened:
         """Then one file's habits say nothing about another's."""
         return len(self.delimiters) > 1
 
+    def renamed(self, keys: dict[str, str]) -> "Opened":
+        """With only these columns, which are given by their new keys."""
+        keys = keys | {key: key for key in (LINE, FILE)}
+        return replace(
+            self,
+            frame=self.frame.select(*(F.col(old).alias(new) for new, old in keys.items())),
+            types={new: self.types[old] for new, old in keys.items() if old in self.types},
+            names={new: self.names[old] for new, old in keys.items() if old in self.names},
+        )
+
     def aggregate(self, *expressions: Column) -> list[Any]:
         named = (expression.alias(f"_{index}") for index, expression in enumerate(expressions))
         return list(self.engine.collect(self.frame.agg(*named))[0])
@@ -98,18 +108,18 @@ def open_source(
         label = f"{name} (frame)"
         with naming_source(label):
             parts = _frame_parts(engine, frame, wanted, scratch)
-    elif source.table:
+    elif source.table and not source.path:
         label = f"{name} (table {source.table})"
         with naming_source(label):
             parts = _frame_parts(engine, _load(engine, source.table, None), wanted, scratch)
     else:
         place = engine.locate(source.path)
-        label = f"{name} ({place})"
+        label = f"{name} ({place}{f', table {source.table}' if source.table else ''})"
         with naming_source(name):
             if is_delta_table(place):
                 parts = _frame_parts(engine, _load(engine, None, place), wanted, scratch)
             else:
-                found = _with_times(find(place), source)
+                found = _with_times(find(place), source, wanted)
                 parts = _file_parts(engine, found, source, wanted, scratch)
     rows, types = _united(engine, [part for part in parts if part], [*wanted, LINE])
     if isinstance(source, Relation) and source.split and types["dst"] == "string":
@@ -125,9 +135,9 @@ def open_source(
     return opened
 
 
-def _with_times(files: list[File], source: Source) -> list[File]:
+def _with_times(files: list[File], source: Source, wanted: Wanted) -> list[File]:
     """For `time = "file"`: the time in each file's name stands in for a column of that name."""
-    if "file" not in (name for key, name in source.column_keys().items() if key.startswith("time")):
+    if "file" not in (name for key, name in wanted.items() if key.startswith("time")):
         return files
     with naming_source(files[0]):
         if "file" in map(plain, [*files[0].partitions, *column_names(files[0], source)]):

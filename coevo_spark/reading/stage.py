@@ -14,13 +14,14 @@ from coevo_spark.reading import observation
 from coevo_spark.reading.logs import Logs, SharedSource, file_name, read_logs
 from coevo_spark.reading.rejects import REJECTED
 from coevo_spark.reading.rows import LINK, NO_TIME
-from coevo_spark.reading.snapshots import keep_spells
+from coevo_spark.reading.snapshots import first_list_notices, keep_spells
 from coevo_spark.reading.spread import Spread, kept_rows, spread
 from coevo_spark.reading.window import Calendar
 from coevo_spark.store.schemas import Table
 from coevo_spark.store.workspace import Rows, Workspace
-from coevo_spark.study import Relation, Study, Timed
+from coevo_spark.study import Relation, Source, Study, Timed
 from coevo_spark.study.model import ATTRIBUTES
+from coevo_spark.study.section import AFTER_READING, Section
 from coevo_spark.timeline.periods import Periods, PeriodSet, Span
 
 PERIODS = Table(
@@ -64,21 +65,19 @@ class ReadFacts:
         }
 
 
-def _input_settings(study: Study) -> Study:
-    """The study with the keys that only later stages read back at their defaults."""
-    detection = {"min_links": None, "detect": True, "detect_at": None}
-    relations = {name: keys.model_copy(update=detection) for name, keys in study.relations.items()}
-    top = (
-        "period",
-        "timezone",
-        "start",
-        "end",
-        "id_case",
-        "separate_nodes",
-        "groups",
-        "attributes",
-    )
-    return Study.model_construct(relations=relations, **{key: getattr(study, key) for key in top})
+def _input_settings(keys: Any) -> Any:
+    """The study without the keys and the sections that only later stages read."""
+    if isinstance(keys, dict):
+        return {name: _input_settings(value) for name, value in keys.items()}
+    if not isinstance(keys, Study | Source):
+        return keys
+    read = {
+        name: _input_settings(value)
+        for name, value in keys
+        if AFTER_READING not in type(keys).model_fields[name].metadata
+        and (isinstance(value, Source) or not isinstance(value, Section))
+    }
+    return type(keys).model_construct(**read)
 
 
 @stage(
@@ -97,11 +96,12 @@ def read(workspace: Workspace, study: Study, frames: Mapping[str, Any]) -> ReadF
     periods = calendar.periods()
     window = (periods.bounds[0] if study.start else NO_TIME, periods.bounds[-1])
     relations = [_info(name, study, logs) for name in study.relations]
+    memberships = [_info(name, study, logs) for name in dated]
     notices = list(logs.notices)
-    for name, source in study.sources.items():
-        if isinstance(source, Timed) and source.snapshots:
-            gaps = calendar.gaps(name) if name in study.relations else []
-            notices += keep_spells(workspace, name, file_name(study, name), gaps)
+    for name in (info.name for info in relations + memberships if info.has_snapshots):
+        notices += keep_spells(workspace, name, file_name(study, name), calendar.gaps(name))
+        if name in study.relations:
+            notices += first_list_notices(name, logs.tallies[name].dates, calendar, periods)
 
     def spread_of(relation: RelationInfo) -> Spread:
         rows = workspace.read_scratch(file_name(study, relation.name))
@@ -111,6 +111,11 @@ def read(workspace: Workspace, study: Study, frames: Mapping[str, Any]) -> ReadF
         return spread(workspace.engine, kept, relation, periods, covers)
 
     spreads = dict(zip(study.relations, map_in_parallel(spread_of, relations), strict=True))
+    for info in memberships:
+        found = spread_of(info)
+        calendar.refuse_empty(
+            info.name, found, logs.tallies[info.name].accounts(found.kept), periods
+        )
     rows = _row_facts(study, logs, relations, spreads, window, calendar.is_elapsed)
     recordings = []
     for name, found in spreads.items():

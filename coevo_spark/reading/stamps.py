@@ -9,6 +9,7 @@ from coevo_spark.reading import files
 from coevo_spark.reading.decoding import naming_source
 from coevo_spark.reading.where import can_change
 from coevo_spark.study import Study
+from coevo_spark.study.sources import is_database
 
 
 def require_sources(study: Study, frames: Mapping[str, Any]) -> None:
@@ -40,5 +41,12 @@ def input_stamps(engine: Engine, study: Study, frames: Mapping[str, Any]) -> lis
         with naming_source(name):
             place = engine.locate(source.path)
             found = files.find(place / "_delta_log" if files.is_delta_table(place) else place)
+            # A database that is in use has its latest rows in a file beside it.
+            logs = (
+                file.place.parent / f"{file.place.name}-wal" for file in found if is_database(file)
+            )
+            found += [
+                log for path in list(logs) if path.is_file() for log in files.find(path) if log.size
+            ]
         stamps.append([(str(file), file.size, file.changed) for file in found])
     return stamps

@@ -83,9 +83,10 @@ class Calendar:
         elif counts["self_links"]:
             cause = "all that are left have one node at both ends. Check src and dst"
         else:
-            cause = f"none passes where = {self._study.relations[name].where!r}. Check where"
+            cause = f"none passes where = {self._study.sources[name].where!r}. Check where"
+        row = "member" if name in self._study.groups else "link"
         raise self._refusal(
-            f"{name} has no link: of its {counts['read']:,} rows, {cause}, or leave {name} out."
+            f"{name} has no {row}: of its {counts['read']:,} rows, {cause}, or leave {name} out."
         )
 
     def refuse_stretched(self, timeline: Timeline, spreads: list[Spread]) -> None:
@@ -118,7 +119,7 @@ class Calendar:
             )
 
     def is_state(self, name: str) -> bool:
-        return self._study.relations[name].is_state
+        return name in self._study.groups or self._study.relations[name].is_state
 
     def covers(self, name: str) -> str | None:
         return self._dates[name].covers
@@ -139,7 +140,7 @@ class Calendar:
 
     def gaps(self, name: str) -> list[Span]:
         """The key `gaps` as instants. Where times have no dates, it counts days."""
-        gaps = self._study.relations[name].gaps
+        gaps = [] if name in self._study.groups else self._study.relations[name].gaps
         if any(isinstance(start, datetime) == self.is_elapsed for start, _ in gaps):
             example = (
                 "days since the study began, like [[3, 7.5]], since its times have no dates"

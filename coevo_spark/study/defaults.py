@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from coevo_spark.study.sources import ENDINGS, Relation
+from coevo_spark.study.sources import ENDINGS, Relation, is_database
 
 # TOML has no null, so a relation declines one of these defaults with false.
 _OPTIONAL = ("weight", "until", "action", "where", "time_format")
@@ -33,6 +33,6 @@ def _unfitting(own: dict[str, Any], merged: dict[str, Any]) -> list[str]:
         keys += ENDINGS
     if merged.get("time") is False:
         keys += ["time" if is_activity else "snapshots"]
-    if own.get("path") or own.get("table"):
+    if (own.get("path") or own.get("table")) and not is_database(merged.get("path")):
         keys += ["path", "table"]
     return keys

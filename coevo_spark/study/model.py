@@ -23,7 +23,8 @@ from coevo_spark.study.defaults import with_defaults
 from coevo_spark.study.limits import MAX_RELATIONS, MAX_THRESHOLDS
 from coevo_spark.study.mistakes import describe, unknown_key
 from coevo_spark.study.predictors import Predictors
-from coevo_spark.study.section import Section
+from coevo_spark.study.questions import refuse_open_questions
+from coevo_spark.study.section import AFTER_READING, Section
 from coevo_spark.study.sources import Attributes, Groups, Relation, Source
 from coevo_spark.study.tracking import Tracking
 from coevo_spark.study.values import Moment, Name, as_list, whole_number
@@ -125,7 +126,7 @@ class Study(Section):
     separate_nodes: bool = Field(
         False, description="Allows a relation that shares no node with any other."
     )
-    seed: Annotated[int, whole_number(0, 2**31 - 1)] = Field(
+    seed: Annotated[int, whole_number(0, 2**31 - 1), AFTER_READING] = Field(
         0, description="All that is drawn at random follows from this and the ids."
     )
     defaults: dict[str, Any] = Field(
@@ -187,6 +188,7 @@ class Study(Section):
             raise CoevoError(f"Cannot read the study file {file}: {error}") from None
         except (ValueError, RecursionError) as error:
             raise CoevoError(f"{file} is not valid TOML in UTF-8: {error}") from None
+        refuse_open_questions(keys, file)
         sources = [keys.get("defaults"), keys.get(ATTRIBUTES)]
         for section in (keys.get("relations"), keys.get("groups")):
             sources += section.values() if isinstance(section, dict) else ()

@@ -9,18 +9,26 @@ from pydantic import (
 )
 
 from coevo_spark.study import values
-from coevo_spark.study.section import Section
+from coevo_spark.study.section import AFTER_READING, Section
 from coevo_spark.study.values import Moment, Name, whole_number
 
 ENDINGS = ("until", "action", "snapshots")
 """The ways in which a state's link or a membership can end."""
+DATABASE_SUFFIXES = ("sqlite", "sqlite3", "db", "db3")
+
+
+def is_database(path: object) -> bool:
+    return str(path).lower().rpartition(".")[2] in DATABASE_SUFFIXES
 
 
 class Source(Section):
     """Where rows come from. With neither `path` nor `table`, `run` must be given a frame."""
 
     path: values.Place | None = Field(None, description="A file, folder, glob or URI.")
-    table: Name | None = Field(None, description="A catalog table, in place of path.")
+    table: Name | None = Field(
+        None,
+        description="A catalog table, in place of path; or a table of the SQLite file in path.",
+    )
     where: Name | None = Field(None, description="A Spark SQL condition on the source's columns.")
     delimiter: values.Delimiter | None = Field(
         None, description="One character. Default: from the first lines."
@@ -50,8 +58,8 @@ class Source(Section):
     @field_validator("table")
     @classmethod
     def _one_source(cls, table: str | None, info: ValidationInfo) -> str | None:
-        if table and info.data.get("path"):
-            raise ValueError("give either path or table, not both")
+        if table and (path := info.data.get("path")) and not is_database(path):
+            raise ValueError("give either path or table, not both, unless path is an SQLite file")
         return table
 
 
@@ -173,14 +181,16 @@ class Relation(Timed, _OfKind):
         "time", description="The column or columns with its time. False for a state with no times."
     )
     directed: bool = Field(True, description="If false, (a, b) and (b, a) are one pair.")
-    min_links: Annotated[int | None, whole_number(1, 10**14)] = Field(
+    min_links: Annotated[int | None, whole_number(1, 10**14), AFTER_READING] = Field(
         None,
         validate_default=True,
         description="The links that a pair needs to count in detection. Default: state 1, "
         "activity 5.",
     )
-    detect: bool = Field(True, description="Whether communities are sought in it.")
-    detect_at: Moment | None = Field(
+    detect: Annotated[bool, AFTER_READING] = Field(
+        True, description="Whether communities are sought in it."
+    )
+    detect_at: Annotated[Moment | None, AFTER_READING] = Field(
         None, description="Communities are found as of this time. Default: the window's end."
     )
     weight: Name | None = Field(

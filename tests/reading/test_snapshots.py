@@ -47,6 +47,7 @@ def test_consecutive_listings_are_one_spell(tmp_path, spark):
     rng.shuffle(rows)
     found, facts = ties(tmp_path, spark, state(write(tmp_path, rows), snapshots=True))
     assert found == list(runs(listed, days))
+    assert "all its ties count as starting then" in facts.notices[0]
     assert facts.rows.counts["log"]["kept"] == len(rows)
     assert facts.rows.relations[0].has_until and len(facts.timeline.periods) == 6
 
@@ -118,6 +119,11 @@ def test_groups_with_no_end_overlap_and_without_the_key_time_are_fixed(tmp_path,
     relations = {"trade": activity(write(tmp_path, cliques(2)))}
     with kept(tmp_path, spark, relations=relations, groups=groups) as (found, _):
         assert (found.facts.groups, found.facts.dated_groups) == (["guilds"], [])
+
+
+def test_groups_that_all_miss_the_window_stop_the_run(tmp_path, spark):
+    with pytest.raises(CoevoError, match=r"guilds has no member.*none lies in the window"):
+        stays(tmp_path, spark, "group,node,time", [("red", "c0n0", day(900))])
 
 
 def test_a_file_for_each_year(tmp_path, spark):

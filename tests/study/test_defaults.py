@@ -39,6 +39,12 @@ def test_defaults_hold_where_they_fit(tmp_path):
     assert Study(**study.model_dump(mode="json")) == study
 
 
+def test_relations_name_their_tables_in_one_database():
+    defaults = {"path": "game.db", "kind": "activity"}
+    trade = Study(defaults=defaults, relations={"trade": {"table": "trades"}}).relations["trade"]
+    assert (trade.path, trade.table) == ("game.db", "trades")
+
+
 @pytest.mark.parametrize(
     ("keys", "message"),
     [

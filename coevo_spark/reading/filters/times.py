@@ -279,7 +279,11 @@ class FilterTimes:
         """A value that is no time would fail the filter, and its row would vanish."""
         is_stray = form.is_given & (F.col(name).isNull() | F.lit(is_all))
         if (stray := source.aggregate(F.min(F.when(is_stray, cell(source, key))))[0]) is not None:
-            remedy = "set start, which they count from" if is_all else "use try_cast in where"
+            remedy = (
+                "set start, which they count from"
+                if is_all
+                else "use try_cast in where to leave their rows out"
+            )
             raise source.error(
                 key,
                 f"is compared with a date, or used as one, in where, but holds {examples([stray])}."

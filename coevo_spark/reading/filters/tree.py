@@ -24,6 +24,9 @@ def parse(name: str, where: str) -> Any:
             f'{name}: where = {shown(where)} is no SQL condition on one row, like "level >= 2". '
             "Put `backticks` around names with spaces, and 'single quotes' around text."
         )
+    for column in [node for node in tree.find_all(exp.Column) if node.table]:
+        dotted = ".".join(part.name for part in column.parts)  # one name, as in the other keys
+        column.replace(exp.column(dotted, quoted=True))
     for chain in [node for node in tree.find_all(exp.And, exp.Or) if not node.same_parent]:
         chain.replace(_balanced(type(chain), list(chain.flatten(unnest=False))))
     level = [tree]

@@ -104,7 +104,8 @@ def value_as(source: Opened, key: str, use: str) -> Column:
         raise source.error(
             key,
             f"is compared with a {use} in where, but holds {found}. "
-            "Mend these values, or compare with 'text', or use try_cast in where.",
+            "Mend these values. If the column is text, compare with 'text'. To leave such rows "
+            "out, use try_cast in where.",
         )
     kind = "double" if inexact else "decimal(38,0)" if long else "long"
     return value.cast(kind) if use == "number" else value

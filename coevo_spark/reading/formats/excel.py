@@ -61,7 +61,7 @@ def read_sheets(file: File, only: str | None = None) -> dict[str, Sheet]:
         if only and only not in book.sheet_names:
             raise CoevoError(f"it has no sheet {only!r}, only {examples(book.sheet_names, 10)}.")
         cells = {
-            name: book.get_sheet_by_name(name).to_python()
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python()
             for name in ([only] if only else book.sheet_names)
         }
     except CalamineError as error:

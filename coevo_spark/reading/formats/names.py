@@ -43,7 +43,7 @@ def positions(names: Sequence[str], wanted: Wanted, advice: str = "") -> dict[st
             alike = examples(names[index] for index in places)
             raise CoevoError(
                 f"{len(places)} columns could be {name!r} ({alike})."
-                " Rename one, or list distinct names for all columns in the key columns."
+                " Rename one of them in the source."
             )
         if places:
             found[key] = places[0]

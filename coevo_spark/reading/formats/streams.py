@@ -2,12 +2,14 @@
 
 import codecs
 import json
+import re
 from typing import Any
 
 import pyarrow as pa
 
 from coevo_spark.errors import CoevoError
 from coevo_spark.reading.files import File
+from coevo_spark.reading.formats.unread import refuse_unread
 from coevo_spark.study.limits import MAX_LINE_BYTES
 
 
@@ -21,6 +23,7 @@ def open_utf8(file: File, encoding: str) -> Any:
 
 def read_head(file: File, encoding: str) -> tuple[str, int]:
     """The start of the file's text, and the bytes of its byte-order mark."""
+    refuse_unread(file.suffix)
     with open_utf8(file, encoding) as stream:
         start = stream.read(2 * MAX_LINE_BYTES)
     if len(start.splitlines()[0] if start else b"") > MAX_LINE_BYTES:
@@ -31,6 +34,8 @@ def read_head(file: File, encoding: str) -> tuple[str, int]:
             "or Parquet. If it is text, name its encoding in the key encoding."
         )
     head = codecs.getincrementaldecoder("utf-8-sig")().decode(start)
+    if re.match(r"(?:%.*\n)*[*](?:vertices|network)\b", head[:4096].lstrip(), re.IGNORECASE):
+        refuse_unread("paj")  # the suffix .net is also used for plain lists
     return head, len(codecs.BOM_UTF8) * start.startswith(codecs.BOM_UTF8)
 
 

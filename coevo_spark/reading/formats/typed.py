@@ -1,4 +1,4 @@
-"""Parquet files and pandas frames, brought to the few types that every engine reads alike."""
+"""Parquet, Arrow and pandas columns, brought to the few types that every engine reads alike."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -39,7 +39,7 @@ def decode(file: File, wanted: Wanted, source: Source) -> Iterator[pa.Table]:
         columns = {key: batch.column(name) for key, name in names.items()}
         for key in (key for key, name in names.items() if name in instants):
             columns[key] = columns[key].cast(pa.timestamp("us", "UTC"))
-        yield _table(columns)
+        yield common_table(columns)
 
 
 def column_names(file: File, source: Source) -> list[str]:
@@ -47,13 +47,19 @@ def column_names(file: File, source: Source) -> list[str]:
 
 
 def open_parquet(file: File) -> pq.ParquetFile:
-    source = file.place.filesystem.open_input_file(file.place.path)
-    return pq.ParquetFile(source, coerce_int96_timestamp_unit="us")
+    return pq.ParquetFile(file.open_seekable(), coerce_int96_timestamp_unit="us")
 
 
 def plain_columns(file: File, wanted: Wanted, int96: bool) -> dict[str, tuple[str, str]] | None:
     """The wanted columns' names and Spark types, if the engine can read them as they are."""
     parquet = open_parquet(file)
+    if parquet.num_row_groups:  # Apache Spark comes without Brotli, and without split streams
+        group = parquet.metadata.row_group(0)
+        chunks = map(group.column, range(group.num_columns))
+        if any(
+            {"BROTLI", "BYTE_STREAM_SPLIT"} & {part.compression, *part.encodings} for part in chunks
+        ):
+            return None
     physical = {column.name: column.physical_type for column in parquet.schema}
     columns = {}
     for key, name in _names(parquet, wanted).items():
@@ -74,7 +80,7 @@ def decode_pandas(frame: Any, wanted: Wanted) -> Iterator[pa.Table]:
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     places = positions([str(name) for name in frame.columns], wanted)
-    table = _table({key: frame.iloc[:, index] for key, index in places.items()})
+    table = common_table({key: frame.iloc[:, index] for key, index in places.items()})
     for start in range(0, len(table), _BATCH_ROWS):
         yield table.slice(start, _BATCH_ROWS)
 
@@ -84,7 +90,7 @@ def _names(parquet: pq.ParquetFile, wanted: Wanted) -> dict[str, str]:
     return {key: names[index] for key, index in positions(names, wanted).items()}
 
 
-def _table(columns: dict[str, Any]) -> pa.Table:
+def common_table(columns: dict[str, Any]) -> pa.Table:
     """From Arrow or pandas columns. Where `dst` holds lists, each of their ids gets a row."""
     rows = None
     if "dst" in columns:

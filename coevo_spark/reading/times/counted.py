@@ -152,10 +152,16 @@ def infer_unit(
                 'like "ddMMyyyy" or "yyMMdd", or to "elapsed_s" for seconds since the study began.',
             )
         return "elapsed_s"
-    cause = "mixes epochs in several units" if len(units) > 1 else "has numbers of no clear unit"
+    if len(units) > 1:
+        raise source.error(
+            key,
+            f"mixes epochs in several units ({found}). Bring them to one unit. Only if the odd "
+            f"ones are mistakes, set time_format to {' or '.join(units)}; those stay wrong.",
+        )
     raise source.error(
         key,
-        f"{cause} ({found}). Set time_format: one of {', '.join(EPOCH_UNITS)}; year; excel; "
+        f"has numbers of no clear unit ({found}). "
+        f"Set time_format: one of {', '.join(EPOCH_UNITS)}; year; excel; "
         f"{', '.join(PACKAGE_UNITS)}; or for time since the study began one of "
         f"{', '.join(ELAPSED_UNITS)}."
         + f" If they are times of day, {NAME_THE_DATE}."

@@ -62,8 +62,12 @@ def infer_order(source: Opened, key: str, study: Study, hint: str | None) -> Spe
         return hinted
     if not possible:
         found = examples(min(readable - days.keys()) for days in readings.values())
-        cause = f"has the day first in some rows and the month first in others ({found})"
-        raise _unclear_order(source, key, cause, list(readings))
+        cause = (
+            f"has the day first in some rows and the month first in others ({found}). Export it "
+            "again in one order, since no key can tell which one a date like 03/04 has"
+        )
+        remedy = "Only if the odd ones are typing errors, set"
+        raise _unclear_order(source, key, cause, list(readings), remedy)
     order, *others = possible
     if any(readings[other] != readings[order] for other in others):
         rivals = "the year, the day or the month" if SHORT_YEAR_FIRST in possible else None

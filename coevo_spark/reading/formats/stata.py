@@ -1,0 +1,42 @@
+"""Stata's files. A value that has a label is read as that label, as Stata shows it."""
+
+import io
+import struct
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+
+from coevo_spark.errors import CoevoError
+from coevo_spark.reading.files import File
+from coevo_spark.reading.formats.names import Wanted, positions
+from coevo_spark.reading.formats.typed import decode_pandas
+from coevo_spark.study import Source
+
+
+def decode(file: File, wanted: Wanted, source: Source) -> Iterator[pa.Table]:
+    names = column_names(file, source)
+    needed = {names[index] for index in positions(names, wanted).values()}
+    frame = _read(file, columns=list(needed))
+    for name, times in frame.select_dtypes("datetime").items():
+        if (times.isna() | (times == times.dt.normalize())).all():  # pandas has no bare dates
+            frame[name] = times.dt.date
+    return decode_pandas(frame, wanted)
+
+
+def column_names(file: File, source: Source) -> list[str]:
+    return list(_read(file, nrows=1, convert_categoricals=False).columns)
+
+
+def _read(file: File, **options: Any) -> Any:
+    import pandas as pd
+
+    try:
+        with file.open() as stream, pd.read_stata(io.BytesIO(stream.read()), iterator=True) as data:
+            return data.read(**options)
+    except (ValueError, struct.error, StopIteration) as error:
+        cause = str(error).strip().partition("\n")[0][:200]
+        raise CoevoError(
+            f"it cannot be read as a Stata file ({cause}). In Stata, save it with export "
+            "delimited; add nolabel if different values have one label."
+        ) from None
