@@ -121,7 +121,9 @@ def test_stata(tmp_path, spark):
     frame = FRAME.assign(src=[1.0, 2.0], dst=pd.Categorical(["17", "17"]), day=FRAME.time)
     frame.to_stata(path := tmp_path / "log.dta", convert_dates={"time": "tc", "day": "td"})
     assert read(tmp_path, spark, activity(path))[0] == LINKS
-    assert read(tmp_path, spark, activity(path, time="day"))[1]["times"]["log"]["form"] == "ISO dates"
+    assert (
+        read(tmp_path, spark, activity(path, time="day"))[1]["times"]["log"]["form"] == "ISO dates"
+    )
 
 
 def test_stata_ids_that_share_a_label_are_refused(tmp_path):
