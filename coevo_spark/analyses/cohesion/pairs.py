@@ -59,11 +59,17 @@ class Relations:
         graph = Graph(self.ids.take(nodes), number[pairs.low], number[pairs.high], len(pairs.low))
         return graph, nodes
 
-    def communities_in(self, pairs: Pairs, method: Method, least_size: int) -> Grouping:
-        """What the method finds in these pairs alone, with the nodes numbered as they are here."""
+    def communities_in(
+        self, pairs: Pairs, method: Method, least_size: int, earlier: Grouping | None = None
+    ) -> Grouping:
+        """What the method finds in these pairs alone, with the nodes numbered as they are here.
+
+        `earlier` is what it found in pairs much like them.
+        """
         graph, nodes = self.graph_of(pairs)
-        found = method.detect(graph).at_least(least_size)
-        return Grouping(found.community, nodes[found.node], found.sizes)
+        whole = method.detect_again(graph, earlier) if earlier else method.detect(graph)
+        found = whole.at_least(least_size)
+        return Grouping(found.community, nodes[found.node], found.sizes, 0, whole.resolution)
 
     def grouping_of(self, members: pa.Table) -> Grouping:
         """From the columns `community` and `node`, without the members that have no pair."""

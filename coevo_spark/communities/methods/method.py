@@ -43,6 +43,10 @@ class Method(ABC):
     def detect(self, graph: Graph) -> Grouping:
         """The graph's communities, of every size. Only its edges and the fields decide them."""
 
+    def detect_again(self, graph: Graph, earlier: Grouping) -> Grouping:
+        """In a graph much like the one that gave `earlier`, whose estimates it may start from."""
+        return self.detect(graph)
+
     def bytes_needed(self, nodes: int, edges: int) -> int:
         """An upper estimate of the memory that building a `Graph` and one detection add.
 

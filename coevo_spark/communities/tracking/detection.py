@@ -8,7 +8,9 @@ import pyarrow as pa
 from coevo_spark.analyses.cohesion.jaccard import best_jaccard
 from coevo_spark.analyses.cohesion.pairs import Pairs, Relations
 from coevo_spark.communities.graph import sorted_ids
+from coevo_spark.communities.grouping import Grouping
 from coevo_spark.communities.methods import Method
+from coevo_spark.communities.tracking import noise
 from coevo_spark.communities.tracking.matching import match
 
 
@@ -38,35 +40,21 @@ class Detector:
         random = np.random.RandomState(self.seed)
         pairs = _as_pairs(now, random.randint(10, size=len(now), dtype=np.int8))
         found = nodes.communities_in(pairs, self.method, self.least_size)
+
+        def again(other: Pairs) -> Grouping:
+            return nodes.communities_in(other, self.method, self.least_size, found)
+
         matches = [
-            best_jaccard(found, nodes.communities_in(rest, self.method, self.least_size), len(ids))
-            for rest in (pairs.where(pairs.tenth != tenth) for tenth in pairs.tenths_to_hide())
+            best_jaccard(found, again(pairs.where(pairs.tenth != tenth)), len(ids))
+            for tenth in pairs.tenths_to_hide()
         ]
         members = pa.table({"community": found.community, "node": ids.take(found.node)})
         stability = np.mean(matches, axis=0) if matches else np.zeros(0)
         if not before:
             return Detected(members, stability, None)
-        first, second = (
-            nodes.communities_in(_as_pairs(dealt), self.method, self.least_size)
-            for dealt in dealt_again(before[0], now, random, keep_counts=not self.is_state)
-        )
+        by_chance = noise.changed_at_random if self.is_state else noise.dealt_again
+        first, second = (again(_as_pairs(dealt)) for dealt in by_chance(before[0], now, random))
         return Detected(members, stability, match(first, second, len(ids)).changes())
-
-
-def dealt_again(
-    before: np.ndarray, now: np.ndarray, random: np.random.RandomState, keep_counts: bool
-) -> tuple[np.ndarray, np.ndarray]:
-    """The two steps' pairs, where each that only one of them has goes to either at random.
-
-    If nothing but chance decides in which step a pair shows, these are as likely as the real ones.
-    An activity's steps keep their counts, since a busier month alone changes what is detected. A
-    state's do not: its growth is a change of the ties themselves.
-    """
-    both = np.intersect1d(before, now, assume_unique=True)
-    others = random.permutation(np.setxor1d(before, now, assume_unique=True))
-    cut = len(before) - len(both) if keep_counts else len(others) // 2
-    first, second = (np.sort(np.concatenate([both, own])) for own in np.split(others, [cut]))
-    return first, second
 
 
 def _numbered(tables: list[pa.Table]) -> tuple[pa.Array, list[np.ndarray]]:

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from coevo_spark import CoevoError
 from coevo_spark.communities.grouping import Grouping
 from coevo_spark.communities.tracking import matching
-from coevo_spark.communities.tracking.detection import dealt_again
 from coevo_spark.communities.tracking.history import Snapshot, follow
+from coevo_spark.communities.tracking.noise import changed_at_random, dealt_again
 from coevo_spark.communities.tracking.verdict import p_value
 from tests.reference import tracking as reference
 
@@ -66,14 +66,26 @@ def test_a_hub_in_too_many_communities_is_refused(monkeypatch):
         followed(stars, stars)
 
 
-@pytest.mark.parametrize(("keep_counts", "counts"), [(True, [100, 300]), (False, [200, 200])])
-def test_noise_deals_out_only_the_pairs_of_one_step(keep_counts, counts):
+def test_an_activitys_noise_deals_out_only_the_pairs_of_one_step():
     before, now = np.arange(100), np.arange(60, 360)
-    first, second = dealt_again(before, now, np.random.RandomState(0), keep_counts)
-    assert [len(first), len(second)] == counts
+    first, second = dealt_again(before, now, np.random.RandomState(0))
+    assert [len(first), len(second)] == [100, 300]
     assert sorted([*first, *second]) == sorted([*before, *now])
     assert set(first) & set(second) == set(range(60, 100))
     assert first.max() >= 100
+
+
+def test_a_states_noise_keeps_the_counts_of_ties_that_start_and_end():
+    def ties(first, last):
+        return np.array([2 * index << 32 | 2 * index + 1 for index in range(first, last)])
+
+    before, now = ties(0, 100), ties(40, 300)
+    first, second = changed_at_random(before, now, np.random.RandomState(0))
+    assert first.tolist() == before.tolist()
+    lasting, started = np.intersect1d(second, before), np.setdiff1d(second, before)
+    assert len(lasting) == 60 and lasting[0] < now[0]
+    assert sorted([*started >> 32, *started & 0xFFFFFFFF]) == list(range(200, 600))
+    assert len(np.intersect1d(started, now)) < 5
 
 
 def test_an_excess_must_pass_both_counting_error_and_the_spread_of_noise():

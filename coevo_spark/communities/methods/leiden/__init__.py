@@ -44,12 +44,18 @@ class Leiden(Method):
             raise CoevoError(f"seed is {self.seed!r}. Use an integer from 0 to {2**31 - 1}.")
 
     def detect(self, graph: Graph) -> Grouping:
+        return self._detect(graph, first_resolution=1.0)
+
+    def detect_again(self, graph: Graph, earlier: Grouping) -> Grouping:
+        return self._detect(graph, earlier.resolution or 1.0)
+
+    def _detect(self, graph: Graph, first_resolution: float) -> Grouping:
         if not graph.edge_count:
             return Grouping.from_node_labels(np.zeros(0, np.int32))
         number = shuffling.shuffled_numbers(graph.ids, int(self.seed))
         shuffled = network.network_of(number[graph.low], number[graph.high], graph.node_count)
         if self.resolution == "auto":
-            resolution, community = fitted_resolution(shuffled)
+            resolution, community = fitted_resolution(shuffled, first_resolution)
         else:
             resolution = float(self.resolution)
             community = search.first_partition(shuffled, resolution)

@@ -13,9 +13,8 @@ _SETTLED = 0.05  # a smaller relative change ends the rounds
 _SHARE_OF_DISSOLVING = 0.75
 
 
-def fitted_resolution(network: Network) -> tuple[float, Int32s]:
+def fitted_resolution(network: Network, resolution: float = 1.0) -> tuple[float, Int32s]:
     """Detects and estimates by turns. Returns the last resolution, and its first partition."""
-    resolution = 1.0
     community = first_partition(network, resolution)
     for _ in range(MOST_ROUNDS - 1):
         estimate = _estimate(network, community)
