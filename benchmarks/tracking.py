@@ -155,7 +155,8 @@ def noise(worlds: int = 40) -> str:
 
 
 def travian() -> str:
-    changes = pd.read_csv(TRAVIAN / "alliances.csv.gz", parse_dates=["since"], dtype=str)
+    changes = pd.read_csv(TRAVIAN / "alliances.csv.gz", dtype=str)
+    changes["since"] = pd.to_datetime(changes.since)
     keys = coevo_spark.Study.from_toml(TRAVIAN / "study.toml").model_dump(exclude_unset=True)
     stays = {}
     for relation, every in (("alliance", 1), ("message", 7)):
