@@ -1,4 +1,4 @@
-"""Sail, a Spark Connect engine that runs inside this process and needs no Java."""
+"""Sessions on Sail, a Spark Connect engine that needs no Java."""
 
 import atexit
 import os
@@ -7,22 +7,26 @@ from contextlib import suppress
 from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
+from weakref import WeakSet
 
-from coevo_spark.engine.machine import cores, fit_allocators, memory_bytes
-from coevo_spark.engine.port import close_to_others
+from coevo_spark.engine.machine import memory_bytes
+from coevo_spark.engine.port import client_ports
+from coevo_spark.engine.sail_server import NEVER, Server, ServerProcess, keeping_ctrl_c
 from coevo_spark.errors import CoevoError
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
-_NEVER = 2**31 - 1
 _lock = threading.Lock()
 _session: Any = None
+_ours: WeakSet[Any] = WeakSet()
+_first_process: int | None = None
 
 
 def session() -> "SparkSession":
-    """The process's one embedded session. It lasts until exit, so that results stay usable."""
+    """The session inside this process. It lasts until exit, so that results stay usable."""
     global _session
+    refuse_fork()
     with _lock:
         if _session is None or _session.is_stopped:
             _session = _start()
@@ -30,13 +34,24 @@ def session() -> "SparkSession":
 
 
 def is_embedded(spark: object) -> bool:
-    return spark is _session
+    return spark in _ours
 
 
 def pool_bytes() -> int:
     """Past this, sorts and aggregations spill to disk. The rest of the memory is left for what
     the engine does not count: Python, file buffers and the detection kernels."""
     return memory_bytes() * 2 // 5
+
+
+def refuse_fork() -> None:
+    """Call before a session is used. A fork has none of the threads that it would wait for."""
+    global _first_process
+    _first_process = _first_process or os.getpid()
+    if _first_process != os.getpid():
+        raise CoevoError(
+            "The embedded engine cannot run in a fork of a process that has used it. Start the "
+            'workers with multiprocessing.get_context("spawn").Pool(), or use threads.'
+        )
 
 
 def require_installed() -> None:
@@ -53,50 +68,49 @@ def require_installed() -> None:
         )
 
 
-def _start() -> Any:
-    fit_allocators()
-    for key, value in _settings().items():
-        os.environ.setdefault(key, value)
-    require_installed()
-    from pysail.spark import SparkConnectServer
+def connect(server: Server | ServerProcess) -> Any:
+    """The server's one session. If that fails, the server is stopped."""
+    try:
+        spark = _open_session(server.port)
+        server.serve_only(client_ports(server.port))
+    except BaseException:
+        server.stop()
+        raise
+    _ours.add(spark)
+    return spark
+
+
+def _open_session(port: int) -> Any:
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     from pyspark.sql.connect.client import DefaultChannelBuilder
     from pyspark.sql.connect.session import SparkSession
 
-    server = SparkConnectServer("127.0.0.1", 0)
-    server.start()
-    address = server.listening_address
-    assert address is not None
     # No second connection is possible, so the first must never idle out or go through a proxy.
-    options = [("grpc.client_idle_timeout_ms", _NEVER), ("grpc.enable_http_proxy", 0)]
-    channel = DefaultChannelBuilder("sc://{}:{}".format(*address), channelOptions=options)
+    options = [("grpc.client_idle_timeout_ms", NEVER), ("grpc.enable_http_proxy", 0)]
+    channel = DefaultChannelBuilder(f"sc://127.0.0.1:{port}", channelOptions=options)
     os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"
     spark = SparkSession(connection=channel)
-    SparkSession._set_default_and_active_session(spark)
+    # Or else the client is kept until exit, and then calls a server that may be gone.
+    if ask_at_exit := getattr(spark.client, "_cleanup_ml_cache", None):
+        atexit.unregister(ask_at_exit)
     spark.client.disable_reattachable_execute()
     spark.client.set_retry_policies([])
     spark.conf.set("spark.sql.session.timeZone", "UTC")
     spark.conf.set("spark.python.sql.dataFrameDebugging.enabled", "false")
-    close_to_others(address)
+    return spark
+
+
+def _start() -> Any:
+    require_installed()
+    with keeping_ctrl_c():
+        spark = connect(server := Server(pool_bytes()))
+    spark._set_default_and_active_session(spark)
     atexit.register(_stop, spark, server)
     return spark
 
 
-def _settings() -> dict[str, str]:
-    return {
-        "RUST_LOG": "off",
-        "GRPC_VERBOSITY": "NONE",
-        "SAIL_SPARK__SESSION_TIMEOUT_SECS": str(_NEVER),
-        "SAIL_EXECUTION__DEFAULT_PARALLELISM": str(cores()),
-        # Sail misjudges the sizes of aggregates; see `frames.look_up`.
-        "SAIL_OPTIMIZER__ENABLE_JOIN_SWAP": "false",
-        "SAIL_EXECUTION__BATCH_SIZE": "32768",
-        "SAIL_RUNTIME__MEMORY_POOL__TYPE": "greedy",
-        "SAIL_RUNTIME__MEMORY_POOL__GREEDY__MAX_SIZE": str(pool_bytes()),
-        "SAIL_RUNTIME__TEMPORARY_FILES__MAX_SIZE": str(1 << 44),
-    }
-
-
-def _stop(spark: Any, server: Any) -> None:
-    with suppress(Exception):
-        spark.stop()
-    server.stop()
+def _stop(spark: Any, server: Server) -> None:
+    if _first_process == os.getpid():
+        with suppress(Exception):
+            spark.stop()
+        server.stop()

@@ -53,6 +53,10 @@ class Engine(ABC):
     def shares_our_disk(self) -> bool:
         return False
 
+    def for_one_run(self) -> AbstractContextManager["Engine"]:
+        """An engine for a run that needs none of this session's frames or tables."""
+        return nullcontext(self)
+
     def describe(self) -> dict[str, str]:
         return {"name": self.name, "version": self.spark.version}
 

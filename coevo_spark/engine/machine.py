@@ -1,5 +1,6 @@
 """The machine, and what this process may use of it."""
 
+import math
 import os
 import re
 import resource
@@ -7,13 +8,15 @@ from pathlib import Path
 
 from coevo_spark.errors import CoevoError
 
-_CGROUPS = Path("/sys/fs/cgroup")
+_CGROUPS, _OUR_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+# Each core at work holds buffers of its own.
+_BYTES_PER_CORE = 2**30
 
 
 def cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """As many as the machine shows, the container's quota allows, and the memory can serve."""
+    shown = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(shown or 1, *_quotas(), max(2, round(memory_bytes() / _BYTES_PER_CORE)))
 
 
 def on_databricks() -> bool:
@@ -47,15 +50,25 @@ def _ulimits() -> list[int]:
 
 
 def _caps() -> list[int]:
-    caps = _ulimits()
-    membership = Path("/proc/self/cgroup")
-    for line in membership.read_text().splitlines() if membership.exists() else ():
-        group = Path(line.split(":", 2)[2].lstrip("/"))
-        for folder in (group, *group.parents):
-            files = (
-                _CGROUPS / folder / "memory.max",
-                _CGROUPS / "memory" / folder / "memory.limit_in_bytes",
-            )
-            texts = [file.read_text().strip() for file in files if os.access(file, os.R_OK)]
-            caps += [int(text) for text in texts if text.isdigit()]
-    return [cap for cap in caps if cap > 0]
+    files = _limits("", "memory.max") + _limits("memory", "memory.limit_in_bytes")
+    return [cap for cap in _ulimits() + [cap for (cap,) in files] if cap > 0]
+
+
+def _quotas() -> list[int]:
+    files = _limits("", "cpu.max") + _limits("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us")
+    return [math.ceil(quota / period) for quota, period in files]
+
+
+def _limits(controller: str, *names: str) -> list[list[int]]:
+    """The numbers in these files, for each of our control groups and their parents that sets
+    them. Version 2 of control groups has no folder for a controller."""
+    lines = _OUR_CGROUPS.read_text().splitlines() if _OUR_CGROUPS.exists() else []
+    groups = [Path(line.split(":", 2)[2].lstrip("/")) for line in lines]
+    found = []
+    for folder in {folder for group in groups for folder in (group, *group.parents)}:
+        files = [_CGROUPS / controller / folder / name for name in names]
+        if all(os.access(file, os.R_OK) for file in files):
+            words = [word for file in files for word in file.read_text().split()]
+            if words and all(map(str.isdigit, words)):  # not "max" or "-1"
+                found.append(list(map(int, words)))
+    return found

@@ -6,19 +6,22 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 
-def close_to_others(address: tuple[str, int]) -> None:
-    """Refuse all later connections to `address`, and drop those made by other processes."""
-    listeners = [descriptor for descriptor, *ends in _sockets() if ends == [address[1], None]]
+def client_ports(server_port: int) -> set[int]:
+    """The ports from which this process is connected to the server."""
+    return {port for _, port, peer in _sockets() if peer == server_port}
+
+
+def close_to_others(server_port: int, ours: set[int]) -> None:
+    """Refuse all later connections, and drop those from other ports than `ours`."""
+    listeners = [descriptor for descriptor, *ends in _sockets() if ends == [server_port, None]]
     if not listeners:
         raise RuntimeError("The embedded engine's port could not be closed to other users.")
     for descriptor in listeners:
         # The server still owns the descriptor, so it is replaced rather than closed.
         with socket.socket() as idle:
             os.dup2(idle.fileno(), descriptor, inheritable=False)
-    sockets = list(_sockets())
-    ours = {port for _, port, peer in sockets if peer == address[1]}
-    for descriptor, port, peer in sockets:
-        if port == address[1] and peer not in ours:
+    for descriptor, port, peer in list(_sockets()):
+        if port == server_port and peer not in ours:
             with suppress(OSError), socket.socket(fileno=os.dup(descriptor)) as stranger:
                 stranger.shutdown(socket.SHUT_RDWR)
 

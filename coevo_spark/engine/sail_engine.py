@@ -1,6 +1,9 @@
 """The embedded engine, Sail. It has no shuffle on disk, so it works in slices."""
 
 import math
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
@@ -9,6 +12,7 @@ from pyspark.sql import DataFrame, SparkSession
 
 from coevo_spark.engine import embedded
 from coevo_spark.engine.engine import Engine
+from coevo_spark.engine.sail_server import ServerProcess
 from coevo_spark.store.locations import Location
 from coevo_spark.study.limits import MAX_EMBEDDED_SERIES_ROWS
 
@@ -34,6 +38,20 @@ class SailEngine(Engine):
     @property
     def shares_our_disk(self) -> bool:
         return True
+
+    @contextmanager
+    def for_one_run(self) -> Iterator[Engine]:
+        """Sail keeps about 18 KB for each SQL expression that it has parsed, until its process
+        ends. So a run in a long-lived process gets a server that ends with it."""
+        engine = _PassingEngine()
+        try:
+            yield engine
+        except Exception:
+            if engine.server:
+                engine.server.require_alive()
+            raise
+        finally:
+            engine.stop()
 
     def describe(self) -> dict[str, str]:
         return {"name": self.name, "version": version("pysail")}
@@ -66,6 +84,32 @@ class SailEngine(Engine):
             "statistics_enabled": "none",
             "max_row_group_size": "262144",
         }
+
+
+class _PassingEngine(SailEngine):
+    def __init__(self) -> None:
+        super().__init__()
+        self.server: ServerProcess | None = None
+        self._spark: Any = None
+        self._starting, self._is_stopped = threading.Lock(), False
+
+    @property
+    def spark(self) -> SparkSession:
+        embedded.refuse_fork()
+        with self._starting:
+            if self._is_stopped:
+                raise KeyboardInterrupt  # for the threads that an interrupted run left behind
+            if not self._spark:
+                server = ServerProcess(embedded.pool_bytes())
+                self.server, self._spark = server, embedded.connect(server)
+            return self._spark
+
+    def stop(self) -> None:
+        with self._starting:
+            self._is_stopped = True
+            if self.server:
+                self.server.stop()
+                self._spark.client.close()
 
 
 def _slices_for_memory(rows: int) -> int:

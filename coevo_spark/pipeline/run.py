@@ -3,10 +3,11 @@
 import os
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from coevo_spark.engine.choice import choose
+from coevo_spark.engine.engine import Engine
 from coevo_spark.engine.failures import explained
 from coevo_spark.engine.threads import in_background
 from coevo_spark.errors import CoevoError
@@ -71,8 +72,15 @@ def run(
     >>> result = coevo.run("study.toml", "results")
     >>> result.to_pandas("lead_lag")
     """
-    with open_run(study, out, spark, frames, overwrite, resume, report) as runner:
-        return finish(runner, report)
+    given = spark or _session_of(frames or {})
+    engine = choose(given)
+    study = _read(study, engine)
+    needs_session = given or any(source.table for source in study.sources.values())
+    with (
+        nullcontext(engine) if needs_session else engine.for_one_run() as working,
+        open_run(study, out, working, frames, overwrite, resume, report) as runner,
+    ):
+        return Result(finish(runner, report).folder, engine)
 
 
 @contextmanager
@@ -89,7 +97,7 @@ def open_run(
     """Locks the folder. All that can be refused without work is refused here."""
     frames = dict(frames or {})
     engine = choose(spark or _session_of(frames))
-    study = study if isinstance(study, Study) else Study.from_toml(engine.locate(study))
+    study = _read(study, engine)
     require_sources(study, frames)
     # Input that cannot show that it is unchanged is always read.
     sources = Sources(frames, input_stamps(engine, study, frames) or uuid.uuid4())
@@ -130,6 +138,10 @@ def finish(runner: Runner, report: bool) -> Result:
             new[REPORT_FILE].write_bytes(page.encode())
     finishing.put_in_place(runner.folder, new, files - new.keys(), describe_run(runner, records))
     return Result(runner.folder.root, runner.engine)
+
+
+def _read(study: Study | str | os.PathLike[str], engine: Engine) -> Study:
+    return study if isinstance(study, Study) else Study.from_toml(engine.locate(study))
 
 
 def _session_of(frames: Mapping[str, Any]) -> Any:

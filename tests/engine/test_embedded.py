@@ -6,7 +6,7 @@ import pytest
 
 import coevo_spark as coevo
 from coevo_spark.engine import embedded
-from coevo_spark.engine.port import close_to_others
+from coevo_spark.engine.port import client_ports, close_to_others
 from tests.logs import cliques, run, state, write
 
 
@@ -30,7 +30,7 @@ def test_a_process_that_connected_before_the_closing_is_dropped():
             socket.create_connection(address) as ours,
             server.accept()[0] as end,
         ):
-            close_to_others(address)
+            close_to_others(address[1], client_ports(address[1]))
             assert other.communicate(timeout=30)[0].strip() == b"b''"
             end.send(b"x")
             assert ours.recv(1) == b"x"

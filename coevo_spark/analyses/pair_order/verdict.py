@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from coevo_spark.analyses.nouns import links_of, tie_of
 from coevo_spark.timeline.duration import duration
 
 
@@ -62,7 +63,7 @@ def leader_first(row: Mapping[str, Any]) -> str:
 
 def events_of(relation: str, change: str | None) -> str:
     """A kind of event, in the plural."""
-    return f"{change}s of {relation} ties" if change else f"{relation} links"
+    return f"{change}s of {tie_of(relation, 'ties')}" if change else links_of(relation)
 
 
 def _in_order(row: Mapping[str, Any]) -> list[str]:
@@ -84,6 +85,6 @@ def _meaning_for_ties(row: Mapping[str, Any], first: str, second: str) -> str | 
     tie, links = (first, second) if row[f"{first}_change"] else (second, first)
     more, less = ("after", "before") if tie == first else ("before", "after")
     return (
-        f"That is, the two have more {events_of(row[links], None)} {more} their {row[tie]} tie "
+        f"That is, the two have more {events_of(row[links], None)} {more} their {tie_of(row[tie])} "
         f"{row[f'{tie}_change']}s than {less}."
     )
