@@ -11,9 +11,11 @@ from coevo_spark.store.locations import Location
 from coevo_spark.store.schemas import columns
 
 if TYPE_CHECKING:
+    import networkx as nx
     import pandas as pd
     from pyspark.sql import DataFrame
 
+    from coevo_spark.citation import MethodsText
     from coevo_spark.engine.engine import Engine
     from coevo_spark.report.figure import Figure
 
@@ -106,6 +108,63 @@ class Result:
         """
         return self.stored.read(name).to_pandas()
 
+    def export(self, name: str, to: str | os.PathLike[str], overwrite: bool = False) -> None:
+        """Write a table as one file, with dates and labels filled in. It needs no session.
+
+        Parameters
+        ----------
+        name
+            One of `tables`.
+        to
+            A file on this machine that ends in .csv, .xlsx or .parquet.
+        overwrite
+            Replace the file if it exists.
+
+        Examples
+        --------
+        >>> result.export("members", "members.xlsx")
+        """
+        from coevo_spark.export.tables import export_table
+
+        export_table(self.stored, name, to, overwrite)
+
+    def to_networkx(self, relation: str) -> "nx.Graph":
+        """A relation's detection graph, with its nodes' communities. It needs no session.
+
+        Parameters
+        ----------
+        relation
+            Its name in the study.
+
+        Returns
+        -------
+        networkx.Graph
+            A node has an attribute such as "trust_cnm" for each set in which it has a community.
+
+        Examples
+        --------
+        >>> result.to_networkx("trade").nodes["ann"]["trust_cnm"]
+        """
+        from coevo_spark.export.graphs import detection_graph
+
+        return detection_graph(self.stored, relation)
+
+    def methods(self) -> "MethodsText":
+        """What this run did, with references, as a draft for a paper's methods section.
+
+        Returns
+        -------
+        MethodsText
+            It prints as plain text, and has the lists `paragraphs` and `references`.
+
+        Examples
+        --------
+        >>> print(result.methods())
+        """
+        from coevo_spark.citation import methods_text
+
+        return methods_text(self.stored)
+
     @property
     def plots(self) -> list[str]:
         """The names that `plot` takes."""
@@ -124,7 +183,8 @@ class Result:
             Name the members in the picture of a single community.
         **options
             The figure's controls: basis, size_group, threshold, pair, kind, measure, method and
-            community. One that is left out takes the value that the report starts with.
+            community, which is a number or a given group's label. One that is left out takes the
+            value that the report starts with.
 
         Returns
         -------

@@ -62,6 +62,11 @@ def parser() -> argparse.ArgumentParser:
     report.add_argument("folder", metavar="DIR")
     _add_ids_option(report)
 
+    _add_export_options(command("export", "write a table or a graph as one file"))
+
+    methods = command("methods", "print what a run did, with references, for a paper")
+    methods.add_argument("folder", metavar="DIR")
+
     demo = command("demo", "simulate a small world with a planted lead, and run it")
     demo.add_argument(
         "--out", metavar="DIR", type=_local_folder, default="out/demo", help="default: out/demo"
@@ -99,6 +104,22 @@ def _add_run_options(command: argparse.ArgumentParser, name: str) -> None:
             "--publish", metavar="CATALOG.SCHEMA", help="also save the tables in this schema"
         )
     _add_engine_options(command)
+
+
+def _add_export_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("folder", metavar="DIR")
+    what = command.add_mutually_exclusive_group(required=True)
+    what.add_argument("table", metavar="TABLE", nargs="?", help="such as members or series")
+    what.add_argument(
+        "--graph", metavar="RELATION", help="its detection graph, with the nodes' communities"
+    )
+    command.add_argument(
+        "--to",
+        metavar="FILE",
+        required=True,
+        help="a table: .csv, .xlsx or .parquet; a graph: .gexf or .graphml",
+    )
+    command.add_argument("--overwrite", action="store_true", help="replace FILE if it exists")
 
 
 def _add_ids_option(command: argparse.ArgumentParser) -> None:

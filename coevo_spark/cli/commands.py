@@ -14,6 +14,7 @@ from coevo_spark.pipeline.progress import Progress
 
 if TYPE_CHECKING:
     from coevo_spark.pipeline.runner import Runner
+    from coevo_spark.store.finished import StoredRun
 
 
 def run(options: Namespace) -> None:
@@ -78,6 +79,26 @@ def report(options: Namespace) -> None:
         print(f"Report: {redraw(folder, options.member_ids)}")
 
 
+def export(options: Namespace) -> None:
+    stored = _stored_run(options.folder)
+    if options.graph is None:
+        from coevo_spark.export.tables import export_table
+
+        rows = export_table(stored, options.table, options.to, options.overwrite)
+        print(f"Wrote {options.to}. Rows: {rows:,}")
+    else:
+        from coevo_spark.export.graphs import export_graph
+
+        graph = export_graph(stored, options.graph, options.to, options.overwrite)
+        print(f"Wrote {options.to}. Nodes: {len(graph):,}, edges: {graph.number_of_edges():,}")
+
+
+def methods(options: Namespace) -> None:
+    from coevo_spark.citation import methods_text
+
+    print(methods_text(_stored_run(options.folder)))
+
+
 def simulate(options: Namespace) -> None:
     from coevo_spark.simulate.logs import write_world
     from coevo_spark.simulate.world import World
@@ -108,6 +129,13 @@ def demo(options: Namespace) -> None:
     write_world(DEMO, study.parent)
     print(f"A simulated game in which {DEMO.leader} leads by {DEMO.lag} weeks: {study}\n")
     run(Namespace(**vars(options) | {"study": study, "overwrite": True}))
+
+
+def _stored_run(folder: str) -> "StoredRun":
+    from coevo_spark.store.finished import StoredRun
+    from coevo_spark.store.locations import Location
+
+    return StoredRun.open(Location.of(folder))
 
 
 def _finish(runner: "Runner", options: Namespace) -> None:

@@ -1,0 +1,1 @@
+"""Results as single files for other programs, from stored tables alone."""
