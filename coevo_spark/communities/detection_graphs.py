@@ -4,26 +4,31 @@ from dataclasses import dataclass
 from datetime import datetime
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from coevo_spark.communities.on_driver import Size
 from coevo_spark.engine.frames import ends, look_up, unordered
 from coevo_spark.engine.hints import in_many_groups
-from coevo_spark.engine.threads import map_in_parallel
+from coevo_spark.engine.threads import in_parallel, map_in_parallel
 from coevo_spark.model.relations import RelationInfo
 from coevo_spark.model.rows import KeptRows
 from coevo_spark.model.spells import spells
 from coevo_spark.pipeline.stage import Input, stage
 from coevo_spark.reading.stage import ROWS
 from coevo_spark.reading.window import dates_in_elapsed_time
+from coevo_spark.store import parquet
+from coevo_spark.store.schemas import Table
 from coevo_spark.store.workspace import Workspace
 from coevo_spark.study import Study
 from coevo_spark.timeline.clock import Clock
 from coevo_spark.timeline.periods import Periods
 
-# GraphFrames needs long keys.
-EDGES = "src long, dst long, src_id string, dst_id string"
+DETECTION_GRAPHS = Table("detection_graphs", "relation string, src string, dst string", "")
+# Keys hold for one run only, so they stay out of the table. GraphFrames needs them as longs.
+_KEYS = "src long, dst long"
+EDGES = f"{_KEYS}, src_id string, dst_id string"
 
 
 @dataclass(frozen=True)
@@ -69,7 +74,19 @@ def _settings(study: Study) -> list[GraphSettings]:
     ]
 
 
-@stage("graphs", "building detection graphs", inputs=[ROWS], settings=_settings)
+def _with_ids(pairs: DataFrame, rows: KeptRows) -> DataFrame:
+    for end in ("src", "dst"):
+        pairs = look_up(rows.nodes().toDF(end, f"{end}_id"), pairs, end)
+    return pairs
+
+
+@stage(
+    "graphs",
+    "building detection graphs",
+    inputs=[ROWS],
+    settings=_settings,
+    tables=[DETECTION_GRAPHS],
+)
 def build_graphs(
     workspace: Workspace, settings: list[GraphSettings], rows: KeptRows
 ) -> list[DetectionGraph]:
@@ -77,7 +94,7 @@ def build_graphs(
         if rows.facts.is_elapsed and keys.detect_at is not None:
             raise dates_in_elapsed_time(name, "its detect_at is a date")
 
-    def build(index: int) -> DetectionGraph:
+    def write_keys(index: int) -> DataFrame:
         relation, keys = rows.facts.relations[index], settings[index]
         instant = rows.facts.window[1] if keys.detect_at is None else keys.detect_at
 
@@ -86,37 +103,62 @@ def build_graphs(
             if relation.can_end:
                 live = live_pairs(rows.of(index), relation, instant)
                 edges = edges.join(live, ["src", "dst"], "left_semi")
-            for end in ("src", "dst"):
-                edges = look_up(rows.nodes().toDF(end, f"{end}_id"), edges, end)
             return edges
 
         counted = counted_links(rows.of(index), relation, keys.detect_at)
         parts = tuple(map(edges_of, workspace.engine.slices(counted, "src")))
-        degrees = (
-            ends(workspace.write_scratch(f"edges{index}", parts, EDGES)).groupBy("key").count()
-        )
+        return workspace.write_scratch(f"edges{index}", parts, _KEYS)
+
+    def describe(index: int) -> DetectionGraph:
+        keys, degrees = settings[index], ends(edges[index]).groupBy("key").count()
         nodes, degree_sum = workspace.engine.collect(degrees.agg(F.count("*"), F.sum("count")))[0]
         return DetectionGraph(
             index, keys.detect, keys.min_links, Size(nodes, (degree_sum or 0) // 2)
         )
 
-    return map_in_parallel(build, range(len(settings)))
+    indices = range(len(settings))
+    edges = map_in_parallel(write_keys, indices)
+    table = tuple(
+        _with_ids(pairs, rows).select(
+            F.lit(name).alias("relation"),
+            F.least("src_id", "dst_id").alias("src"),
+            F.greatest("src_id", "dst_id").alias("dst"),
+        )
+        for name, pairs in zip(rows.facts.names, edges, strict=True)
+    )
+    graphs, _ = in_parallel(
+        lambda: map_in_parallel(describe, indices),
+        lambda: workspace.write_table(DETECTION_GRAPHS.name, table),
+    )
+    return graphs
 
 
 class Graphs:
     """Each relation's detection graph."""
 
-    def __init__(self, workspace: Workspace, graphs: list[DetectionGraph]) -> None:
-        self._workspace, self.all = workspace, graphs
+    def __init__(self, workspace: Workspace, graphs: list[DetectionGraph], rows: KeptRows) -> None:
+        self._workspace, self.all, self._rows = workspace, graphs, rows
         self.bases = [graph for graph in graphs if graph.is_basis]
 
-    def edges(self, graph: DetectionGraph) -> DataFrame:
+    def keys(self, graph: DetectionGraph) -> DataFrame:
+        """src and dst of each edge."""
         return self._workspace.read_scratch(f"edges{graph.relation}")
 
-    def ids_on_driver(self, graph: DetectionGraph) -> pa.Table:
+    def ids(self, graph: DetectionGraph) -> DataFrame:
         """src_id and dst_id of each edge."""
-        name = f"edges{graph.relation}"
-        return self._workspace.read_scratch_on_driver(name, ["src_id", "dst_id"])
+        table = self._workspace.read_table(DETECTION_GRAPHS.name)
+        own = table.where(F.col("relation") == F.lit(self._rows.facts.names[graph.relation]))
+        return own.selectExpr("src AS src_id", "dst AS dst_id")
+
+    def edges(self, graph: DetectionGraph) -> DataFrame:
+        """Both the keys and the ids, at the cost of two joins."""
+        return _with_ids(self.keys(graph), self._rows).select("src", "dst", "src_id", "dst_id")
+
+    def ids_on_driver(self, graph: DetectionGraph) -> pa.Table:
+        folder = self._workspace.table_folder(DETECTION_GRAPHS.name)
+        own = pc.field("relation") == self._rows.facts.names[graph.relation]
+        edges = parquet.read(folder, DETECTION_GRAPHS.schema(), ["src", "dst"], own)
+        return edges.rename_columns(["src_id", "dst_id"])
 
 
-GRAPHS = Input(build_graphs, Graphs, needs_scratch=True)
+GRAPHS = Input(build_graphs, Graphs, needs_scratch=True, also=[ROWS])

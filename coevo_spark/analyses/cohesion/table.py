@@ -41,7 +41,7 @@ class HiddenPairs:
     ) -> "HiddenPairs":
         def pairs_of(graph: DetectionGraph) -> pa.Table:
             file, schema = f"tenths{graph.relation}", "src_id string, dst_id string, tenth int"
-            edges = graphs.edges(graph).withColumn("tenth", tenth_of_pair(seed))
+            edges = graphs.ids(graph).withColumn("tenth", tenth_of_pair(seed))
             workspace.write_scratch(file, edges, schema)
             return workspace.read_scratch_on_driver(file)
 
