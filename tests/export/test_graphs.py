@@ -67,3 +67,37 @@ def test_an_unknown_relation_and_an_old_folder_are_explained(result, old):
         result.to_networkx("teams")
     with pytest.raises(CoevoError, match=r"0\.1\.1 wrote .* --resume"):
         old.to_networkx("trade")
+
+
+def test_dated_sets_give_their_stays_and_their_last_step(spark, tmp_path):
+    old, new = ["a", "b", "c", "d"], ["x", "y", "z"]
+    weeks = [(old, new), (old, new), (old[:3], [*new, "d"])]
+    trade = [
+        (*pair, day(7 * week))
+        for week, teams in enumerate(weeks)
+        for team in teams
+        for pair in combinations(team, 2)
+    ]
+    rosters = [("Old", node, day(0), day(8) if node == "a" else None) for node in old]
+    rosters += [("New", node, day(0), None) for node in [*new, "b"]]
+    frames = {
+        "trade": pd.DataFrame(trade, columns=["src", "dst", "time"]),
+        "guilds": pd.DataFrame(rosters, columns=["group", "node", "time", "until"]),
+    }
+    keys = {"groups": {"guilds": {"time": "time", "until": "until"}}, "tracking": {"every": 1}}
+    relations = {"trade": activity(min_links=1)}
+    result = run(tmp_path, spark, relations, frames, end=day(21, 0), **keys)
+    nodes = result.to_networkx("trade").nodes
+    assert (nodes["d"]["trade_tracked"], nodes["d"]["trade_tracked_stays"]) == (1, "0:0-2;1:2-3")
+    assert nodes["a"]["guilds_given_stays"] == "0:0-1" and "guilds_given" not in nodes["a"]
+    assert (nodes["b"]["guilds_given_all"], nodes["x"]["guilds_given_label"]) == ("0;1", "New")
+
+    result.export("members", tmp_path / "members.parquet")
+    stays = pd.read_parquet(tmp_path / "members.parquet").query("node == 'd' and since == 2")
+    [stay] = stays.itertuples()
+    assert (stay.since_date.isoformat(), stay.until_date.isoformat()) == (day(14, 0), day(21, 0))
+    result.export("flows", tmp_path / "flows.parquet")
+    flows = pd.read_parquet(tmp_path / "flows.parquet").query("basis == 'guilds'")
+    assert list(flows[flows.target.isna()].source_label) == ["Old"]
+    assert "followed the groups in guilds" in str(result.methods())
+    assert "anew in trade in steps of 7 days, by the Leiden" in str(result.methods())
