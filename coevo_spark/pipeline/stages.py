@@ -9,11 +9,13 @@ from coevo_spark.analyses.pair_order.stage import pair_order
 from coevo_spark.analyses.tie_profile.stage import tie_profile
 from coevo_spark.analyses.trends import trends
 from coevo_spark.communities.detect import detect
+from coevo_spark.communities.detection_graphs import build_graphs
 from coevo_spark.communities.tracking.stage import track
 from coevo_spark.reading.stage import read
 
 STAGES = [
     read,
+    build_graphs,
     track,
     detect,
     network,
