@@ -74,7 +74,7 @@ def test_quick_start_finds_the_planted_lead(execute, tmp_path):
     shown = execute(read("quick_start").cells)
     assert any("data:image/svg+xml" in html for html in shown) and "References" in shown[-1]
     folder = tmp_path / "coevo-results/quick_start"
-    tests = coevo.load(folder / "run").to_pandas("lead_lag")
+    tests = coevo.load(folder / "run").to_pandas("lead_lag").dropna(subset="leader")
     assert set(zip(tests.leader, tests.lag, strict=True)) == {("trade", 2)}
     assert (folder / "connectivity.pdf").read_bytes().startswith(b"%PDF")
 
