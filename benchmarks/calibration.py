@@ -20,7 +20,8 @@ import coevo_spark as coevo
 from coevo_spark.analyses.lead_lag import limits
 from coevo_spark.analyses.lead_lag.design import Design
 from coevo_spark.analyses.lead_lag.inference import Row, infer
-from coevo_spark.analyses.lead_lag.sums import Sums, add, pair_sums
+from coevo_spark.analyses.lead_lag.profile import Evidence, weigh
+from coevo_spark.analyses.lead_lag.sums import add, pair_sums
 from coevo_spark.simulate.intensities import Intensities, weekly_intensities
 from coevo_spark.simulate.logs import write_world
 from coevo_spark.simulate.world import World
@@ -86,10 +87,11 @@ def calendars(series: np.ndarray) -> np.ndarray:
     return (series / series.sum(axis=2, keepdims=True).clip(1)).sum(axis=1)
 
 
-def set_sums(series: np.ndarray, design: Design) -> Sums:
+def set_evidence(series: np.ndarray, design: Design) -> Evidence:
     calendar, reach = calendars(series), limits.reach(design, 0, 1)
     batches = np.array_split(series, 1 + series.shape[1] // 1000, axis=1)
-    return reduce(add, (pair_sums(a, b, calendar, reach) for a, b in batches))
+    sums = reduce(add, (pair_sums(a, b, calendar, reach) for a, b in batches))
+    return weigh(sums, limits.shortest_lag(design, 0, 1), design.max_lag)
 
 
 def lead_lag_row(series: np.ndarray) -> Row:
@@ -97,7 +99,7 @@ def lead_lag_row(series: np.ndarray) -> Row:
     design = Design(
         [("guilds", "given")], relations, series.shape[2], 604_800, [1, 1], MAX_LAG, ALPHA
     )
-    return infer({(0, 0, 1): set_sums(series, design)}, design)[0][0]
+    return infer({(0, 0, 1): set_evidence(series, design)}, design)[0][0]
 
 
 def simulated_rows(world: World, communities: int, worlds: int, seed: int) -> list[Row]:
@@ -166,12 +168,12 @@ def travian_table(study: Path, worlds: int, seed: int) -> Iterator[str]:
     runs = []
     for _ in range(worlds):
         shuffled = [np.array([rng.permutation(relation) for relation in series]) for series in sets]
-        sums = {
-            (set_id, a, b): set_sums(series[[a, b]], design)
+        evidence = {
+            (set_id, a, b): set_evidence(series[[a, b]], design)
             for set_id, series in enumerate(shuffled)
             for a, b in combinations(range(len(design.relations)), 2)
         }
-        runs.append(infer(sums, design)[0])
+        runs.append(infer(evidence, design)[0])
     yield from _header("real logs", "runs with any verdict", "rows with p < alpha")
     yield _line("Travian, communities paired at random", *_false_verdicts(runs))
 

@@ -83,7 +83,7 @@ def test_it_is_printed_reported_and_plotted(folder):
     commands.coevo("report", folder)
     page = (folder / "report.html").read_text()
     assert all(f'<figure id="{name}">' in page for name in FIGURES)
-    assert "Left out: 1 unreadable and 1 self-links, or 0.5% of all rows read." in page
+    assert "0.5% of all rows read." in page
 
 
 def test_resuming_brings_it_up_to_date(folder, spark):

@@ -1,13 +1,12 @@
-"""From sums over communities to the rows of `lead_lag` and `lag_profile`."""
+"""From the evidence to the rows of `lead_lag` and `lag_profile`."""
 
 from collections.abc import Mapping
 from itertools import combinations
 from typing import Any
 
-from coevo_spark.analyses.lead_lag import limits
+from coevo_spark.analyses.lead_lag import limits, student
 from coevo_spark.analyses.lead_lag.design import Design
-from coevo_spark.analyses.lead_lag.profile import Estimate, Profile
-from coevo_spark.analyses.lead_lag.sums import Sums
+from coevo_spark.analyses.lead_lag.profile import Estimate, Evidence
 from coevo_spark.timeline.duration import duration
 
 Row = dict[str, Any]
@@ -22,33 +21,37 @@ _OWN_SIDE_FACTOR = 3  # keeps reversed verdicts under alpha / 3 where one relati
 _REMARK_SHARE_OF_ALPHA = 0.02
 
 
-def infer(sums: Mapping[tuple[int, int, int], Sums], design: Design) -> tuple[list[Row], list[Row]]:
-    """`sums` is keyed by the indices of (set, a, b); a missing key has no communities."""
+def infer(
+    evidence: Mapping[tuple[int, int, int], Evidence], design: Design
+) -> tuple[list[Row], list[Row]]:
+    """`evidence` is keyed by the indices of (set, a, b); a missing key has no communities."""
     names = design.relations
     rows: list[Row] = []
-    tests: list[tuple[Row, Profile, int, int]] = []
+    tests: list[tuple[Row, Evidence, int, int]] = []
     lag_profile: list[Row] = []
+    obstacles = {
+        pair: limits.obstacle(design, *pair) for pair in combinations(range(len(names)), 2)
+    }
     for set_id, (basis, method) in enumerate(design.sets):
-        for a, b in combinations(range(len(names)), 2):
+        for (a, b), obstacle in obstacles.items():
             key = {"basis": basis, "method": method, "a": names[a], "b": names[b]}
-            row: Row = {**key, **dict.fromkeys(_FINDINGS), "reason": limits.obstacle(design, a, b)}
+            row: Row = {**key, **dict.fromkeys(_FINDINGS), "reason": obstacle}
             rows.append(row)
             if row["reason"]:
                 continue
-            found = sums.get((set_id, a, b))
-            row["communities"] = round(float(found.moments[0, 0])) if found else 0
-            if not found or row["communities"] < limits.LEAST_COMMUNITIES:
+            found = evidence.get((set_id, a, b), Evidence(0))
+            row["communities"] = found.communities
+            if found.communities < limits.LEAST_COMMUNITIES:
                 row["reason"] = (
                     f"the test needs {limits.LEAST_COMMUNITIES} communities in which both "
                     f"relations vary over time, and this set has {row['communities']}"
                 )
                 continue
-            profile = Profile(found)
-            tests.append((row, profile, a, b))
-            lag_profile += [{**key, **point} for point in _profile_points(profile, design)]
+            tests.append((row, found, a, b))
+            lag_profile += [{**key, **point} for point in _profile_points(found, design)]
 
-    for row, profile, a, b in tests:
-        row.update(_test(profile, design, a, b, family=len(tests)))
+    for row, found, a, b in tests:
+        row.update(_test(found, design, a, b, family=len(tests)))
     answered = [row for row in rows if row["p_value"] is not None]
     adjusted = holm([row["p_value"] for row in answered], family=len(tests))
     for row, p_adjusted in zip(answered, adjusted, strict=True):
@@ -66,36 +69,30 @@ def holm(p_values: list[float], family: int) -> list[float]:
     return adjusted
 
 
-def _profile_points(profile: Profile, design: Design) -> list[Row]:
+def _profile_points(found: Evidence, design: Design) -> list[Row]:
     lags = range(-design.max_lag, design.max_lag + 1)
     return [
         {"lag": lag, "correlation": estimate.value, **_interval(estimate, design.alpha / 2)}
-        for lag, estimate in zip(lags, map(profile.correlation, lags), strict=True)
+        for lag, estimate in zip(lags, found.correlations, strict=True)
     ]
 
 
-def _test(profile: Profile, design: Design, a: int, b: int, family: int) -> Row:
-    asymmetries = {
-        lag: profile.asymmetry(lag) for lag in range(-profile.reach, profile.reach + 1) if lag
-    }
-    # Rounded, so that the order of summation cannot break a tie.
-    ranked = sorted(asymmetries, key=lambda lag: (-round(asymmetries[lag].value, 10), abs(lag)))
-    shortest = limits.shortest_lag(design, a, b)
-    tried = [lag for lag in ranked if shortest <= abs(lag) <= design.max_lag]
+def _test(found: Evidence, design: Design, a: int, b: int, family: int) -> Row:
+    tried = 2 * (design.max_lag - limits.shortest_lag(design, a, b) + 1)
 
-    def p_value(lag: int) -> float:
-        own_side = _OWN_SIDE_FACTOR * profile.excess(lag).p_positive()
-        return min(1.0, max(len(tried) * asymmetries[lag].p_positive(), own_side))
+    def p_value_of(asymmetry: Estimate, excess: Estimate) -> float:
+        return min(1.0, max(tried * _p_positive(asymmetry), _OWN_SIDE_FACTOR * _p_positive(excess)))
 
-    lag, strongest = tried[0], ranked[0]
-    effect, tail = asymmetries[lag], design.alpha / len(tried)
+    lag, strongest, p_value = found.lag, found.strongest, p_value_of(*found.leads[:2])
+    effect, tail = found.leads[0], design.alpha / tried
     always: Row = {
-        "same_period_p": profile.correlation(0).p_positive(),
-        "detectable": effect.margin(tail / family) + effect.margin(1 - _POWER),
+        "same_period_p": _p_positive(found.correlations[design.max_lag]),
+        "detectable": _margin(effect, tail / family) + _margin(effect, 1 - _POWER),
     }
     # What looks like a lead here may be the echo, even reversed, of a stronger one elsewhere.
     if strongest != lag and (
-        p_value(lag) < design.alpha or p_value(strongest) < design.alpha * _REMARK_SHARE_OF_ALPHA
+        p_value < design.alpha
+        or p_value_of(*found.leads[2:]) < design.alpha * _REMARK_SHARE_OF_ALPHA
     ):
         return {**always, "reason": _out_of_range(design, a, b, abs(strongest))}
     return {
@@ -104,7 +101,7 @@ def _test(profile: Profile, design: Design, a: int, b: int, family: int) -> Row:
         "lag": abs(lag),
         "effect": effect.value,
         **_interval(effect, tail),
-        "p_value": p_value(lag),
+        "p_value": p_value,
     }
 
 
@@ -120,5 +117,13 @@ def _out_of_range(design: Design, a: int, b: int, lag: int) -> str:
 
 
 def _interval(estimate: Estimate, tail: float) -> Row:
-    margin = estimate.margin(tail)
+    margin = _margin(estimate, tail)
     return {"low": estimate.value - margin, "high": estimate.value + margin}
+
+
+def _p_positive(estimate: Estimate) -> float:
+    return student.upper_tail(estimate.value / estimate.error, estimate.df)
+
+
+def _margin(estimate: Estimate, tail: float) -> float:
+    return student.critical_value(tail, estimate.df) * estimate.error

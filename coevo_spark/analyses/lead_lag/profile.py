@@ -1,12 +1,12 @@
-"""Correlations by lag, and standard errors for any weighted sum of them."""
+"""Correlations by lag, and standard errors for any weighted sum of them. Runs on executors."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from coevo_spark.analyses.lead_lag import student
+from coevo_spark.analyses.lead_lag.limits import LEAST_COMMUNITIES
 from coevo_spark.analyses.lead_lag.sums import Sums
 
 _SMALLEST_ERROR = 1e-6  # below this, an error or an estimate is rounding
@@ -22,11 +22,31 @@ class Estimate(NamedTuple):
     error: float
     df: int
 
-    def p_positive(self) -> float:
-        return student.upper_tail(self.value / self.error, self.df)
 
-    def margin(self, tail: float) -> float:
-        return student.critical_value(tail, self.df) * self.error
+class Evidence(NamedTuple):
+    """All that the verdict on one pair of relations in one community set rests on."""
+
+    communities: int
+    """With too few of them, there is nothing else."""
+    lag: int = 0
+    """That of the strongest asymmetry among the lags that may count as a lead."""
+    strongest: int = 0
+    """That of the strongest asymmetry of all."""
+    leads: Sequence[Estimate] = ()
+    """The asymmetry and the excess at `lag`, and then both at `strongest`."""
+    correlations: Sequence[Estimate] = ()
+    """At the lags from -max_lag to max_lag."""
+
+
+def weigh(sums: Sums, shortest: int, max_lag: int) -> Evidence:
+    if (communities := round(float(sums.moments[0, 0]))) < LEAST_COMMUNITIES:
+        return Evidence(communities)
+    profile = Profile(sums)
+    ranked = profile.lags_by_asymmetry()
+    lag, strongest = next(lag for lag in ranked if shortest <= abs(lag) <= max_lag), ranked[0]
+    leads = {each: [profile.asymmetry(each), profile.excess(each)] for each in {lag, strongest}}
+    correlations = list(map(profile.correlation, range(-max_lag, max_lag + 1)))
+    return Evidence(communities, lag, strongest, leads[lag] + leads[strongest], correlations)
 
 
 class Profile:
@@ -35,13 +55,21 @@ class Profile:
     def __init__(self, sums: Sums) -> None:
         self.reach = len(sums.products) // 2
         self._moments = sums.moments
-        self._communities, self._periods_used = sums.moments[0, :2]
+        self._communities, self._periods_used = sums.moments[0, :2].tolist()
         self._products = sums.products - _shared_products(sums.margins, self.reach)
         self._autocorrelations = sums.autocovariances / sums.autocovariances[:, :1]
         # A series whose logarithm rises by k over its span has its centroid k/12 past the middle.
         drift = 12 * np.ptp(sums.centroids) / self._periods_used
-        together = abs(self.correlation(0).value)
+        self._values = self._products.sum(axis=1) / self._periods_used
+        together = abs(self._values[self.reach])
         self._drift_error = drift * (_DRIFT_ERROR + _DRIFT_ERROR_PER_CORRELATION * together)
+
+    def lags_by_asymmetry(self) -> list[int]:
+        """The strongest first."""
+        # Rounded, so that the order of summation cannot break a tie.
+        asymmetries = (self._values - self._values[::-1]).round(10).tolist()
+        lags = (lag for lag in range(-self.reach, self.reach + 1) if lag)
+        return sorted(lags, key=lambda lag: (-asymmetries[self.reach + lag], abs(lag)))
 
     def correlation(self, lag: int) -> Estimate:
         return self._estimate({lag: 1})
@@ -62,22 +90,26 @@ class Profile:
 
     def _estimate(self, weight_by_lag: Mapping[int, float]) -> Estimate:
         """Communities may share shocks and periods may share drift: trust the larger variance."""
-        rows = np.array(list(weight_by_lag)) + self.reach
-        weights = np.array(list(weight_by_lag.values()))
+        weights = np.zeros(len(self._products))
+        for lag, weight in weight_by_lag.items():
+            weights[self.reach + lag] = weight
         periods = self._products.shape[1] - min(map(abs, weight_by_lag))
-        by_period = weights @ self._products[rows, :periods]
-        across_periods, df = _variance_of_sum(by_period)
-        variance = max(across_periods, self._variance_across_communities(rows, weights))
+        by_period = sum(
+            weight * self._products[self.reach + lag, :periods]
+            for lag, weight in weight_by_lag.items()
+        )
+        across_periods, df = _variance_of_sum(np.asarray(by_period))
+        variance = max(across_periods, self._variance_across_communities(weights))
         return Estimate(
-            value=float(by_period.sum() / self._periods_used),
+            value=float(weights @ self._values),
             error=max(float(math.sqrt(variance) / self._periods_used), _SMALLEST_ERROR),
             df=min(df, round(self._communities) - 1),
         )
 
-    def _variance_across_communities(self, rows: np.ndarray, weights: np.ndarray) -> float:
-        mean = weights @ self._moments[0, rows + 2] / self._periods_used
-        terms, centred = np.append(rows + 2, 1), np.append(weights, -mean)
-        squares = centred @ self._moments[np.ix_(terms, terms)] @ centred
+    def _variance_across_communities(self, weights: np.ndarray) -> float:
+        mean = weights @ self._moments[0, 2:] / self._periods_used
+        centred = np.concatenate([[-mean], weights])
+        squares = centred @ self._moments[1:, 1:] @ centred
         return float(squares * self._communities / (self._communities - 1))
 
 
@@ -102,4 +134,4 @@ def _variance_of_sum(series: np.ndarray) -> tuple[float, int]:
     waves = math.ceil(1.2 * length ** (2 / 3))
     spectrum = np.fft.rfft(series, 2 * length)[1 : waves + 1]
     cosines = (spectrum * np.exp(-0.5j * np.pi * np.arange(1, waves + 1) / length)).real
-    return float(2 * np.mean(cosines**2)), waves
+    return float(2 * (cosines @ cosines) / waves), waves

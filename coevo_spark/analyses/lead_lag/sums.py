@@ -47,31 +47,37 @@ def pair_sums(
         a, b, calendars = ((x * observed)[:, span] for x in (a, b, calendars))
         observed = observed[span]
     in_both = a.any(axis=1) & b.any(axis=1)
-    a, b = a[in_both], b[in_both]
-    alive = _life_spans((a != 0) | (b != 0)) & observed
-    signals = np.array([a, b]) * alive
+    signals = np.array([a[in_both], b[in_both]])
+    alive = _life_spans(np.logical_or(*signals)) & observed
+    signals *= alive
     surprises = _surprises(signals, alive, calendars[:, None, :])
-    varies = surprises.any(axis=2).all(axis=0)
-    (a, b), signals, alive = surprises[:, varies], signals[:, varies], alive[varies]
+    if not (varies := surprises.any(axis=2).all(axis=0)).all():
+        surprises, signals, alive = surprises[:, varies], signals[:, varies], alive[varies]
 
-    periods = a.shape[1]
-    by_community = np.ones((2 * reach + 3, len(a)))
-    by_community[1] = alive.sum(axis=1)
-    by_period = np.zeros((2 * reach + 1, periods))
-    for row, lag in enumerate(range(-reach, reach + 1)):
-        earlier, later = _shifted(a, b, lag) if lag >= 0 else _shifted(b, a, -lag)
-        by_community[row + 2] = np.einsum("ct,ct->c", earlier, later)
-        by_period[row, : periods - abs(lag)] = np.einsum("ct,ct->t", earlier, later)
-    autocovariances = [
-        [np.einsum("ct,ct->", *_shifted(x, x, lag)) for lag in range(reach + 1)] for x in (a, b)
-    ]
+    _, communities, periods = surprises.shape
+    # Zeros part the communities, so one sum over the whole batch never pairs two of them.
+    padded = np.zeros((2, communities + 1, periods + reach))
+    padded[:, :-1, :periods] = surprises
+    later = _later(padded[:, :-1], periods)
+    a_first, b_first = np.einsum("rct,rlct->rlc", surprises, later[::-1])
+    lives = alive.sum(axis=1)
+    by_community = np.vstack([np.ones(communities), lives, b_first[:0:-1], a_first])
+    a_first, b_first = np.einsum("rct,rlct->rlt", surprises, later[::-1])
+    end = communities * (periods + reach) + 1
     return Sums(
         moments=by_community @ by_community.T,
-        products=by_period,
-        margins=np.array([alive.sum(axis=0), a.sum(axis=0), b.sum(axis=0)]),
-        autocovariances=np.array(autocovariances),
-        centroids=_centroids(signals, alive).sum(axis=1, keepdims=True),
+        products=np.vstack([b_first[:0:-1], a_first]),
+        margins=np.vstack([alive.sum(axis=0), surprises.sum(axis=1)]),
+        autocovariances=np.array(
+            [np.correlate(x[: end + reach], x[:end]) for x in padded.reshape(2, -1)]
+        ),
+        centroids=_centroids(signals, alive, lives).sum(axis=1, keepdims=True),
     )
+
+
+def _later(padded: np.ndarray, periods: int) -> np.ndarray:
+    """A view (relation, lag, community, period) of the values at period + lag."""
+    return np.lib.stride_tricks.sliding_window_view(padded, periods, axis=2).swapaxes(1, 2)
 
 
 def _life_spans(active: np.ndarray) -> np.ndarray:
@@ -80,9 +86,10 @@ def _life_spans(active: np.ndarray) -> np.ndarray:
     A birth is a step in both series, and beside any trend a step looks like a lead. The first and
     last periods are left out too, because they are chosen for having a link.
     """
-    so_far = active.cumsum(axis=1)
-    total = so_far[:, -1:]
-    return ((so_far > active) & (so_far < total)) | (total <= _EPISODE)
+    periods = np.arange(active.shape[1])
+    first, last = active.argmax(axis=1), periods[-1] - active[:, ::-1].argmax(axis=1)
+    between = (periods > first[:, None]) & (periods < last[:, None])
+    return between | (active.sum(axis=1) <= _EPISODE)[:, None]
 
 
 def _surprises(signals: np.ndarray, alive: np.ndarray, calendars: np.ndarray) -> np.ndarray:
@@ -90,7 +97,8 @@ def _surprises(signals: np.ndarray, alive: np.ndarray, calendars: np.ndarray) ->
     # The mean is unweighted: weights that grow in a and shrink in b would shift them apart.
     relative = _divide(signals, calendars)
     observed = alive & (calendars > 0)
-    usual = _window_sums(relative) * _divide(observed, _window_sums(observed.astype(np.int8)))
+    counts = _window_sums(observed.view(np.int8))
+    usual = _window_sums(relative) * observed / np.maximum(counts, 1)
     surprises = relative - usual
     # A series that only follows the calendar must not have its rounding errors scaled up.
     surprises *= np.abs(surprises) > _ROUNDING * usual
@@ -98,22 +106,23 @@ def _surprises(signals: np.ndarray, alive: np.ndarray, calendars: np.ndarray) ->
     return surprises * np.sqrt(_divide(alive.sum(axis=1), squares))[:, :, None]
 
 
-def _centroids(signals: np.ndarray, alive: np.ndarray) -> np.ndarray:
+def _centroids(signals: np.ndarray, alive: np.ndarray, lives: np.ndarray) -> np.ndarray:
     mean_period = signals @ np.arange(signals.shape[2], dtype=float) / signals.sum(axis=2)
-    return (mean_period - alive.argmax(axis=1)) / alive.sum(axis=1)
+    return (mean_period - alive.argmax(axis=1)) / lives
 
 
 def _window_sums(values: np.ndarray) -> np.ndarray:
+    """All series lie in one line with zeros between them, since long runs add up fastest."""
+    *series, periods = values.shape
+    padded = np.zeros((*series, periods + HALF_WINDOW), values.dtype)
+    padded[..., :periods] = values
+    line = padded.ravel()
     # Differences of a running sum would lose the digits of small values after large ones.
-    sums = values.copy()
+    sums = line.copy()
     for shift in range(1, HALF_WINDOW + 1):
-        sums[..., shift:] += values[..., :-shift]
-        sums[..., :-shift] += values[..., shift:]
-    return sums
-
-
-def _shifted(earlier: np.ndarray, later: np.ndarray, lag: int) -> tuple[np.ndarray, np.ndarray]:
-    return earlier[:, : earlier.shape[1] - lag], later[:, lag:]
+        sums[shift:] += line[:-shift]
+        sums[:-shift] += line[shift:]
+    return sums.reshape(padded.shape)[..., :periods]
 
 
 def _divide(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:

@@ -57,7 +57,7 @@ def _node_sets(links: Links, graphs: Graphs, present: list[DataFrame]) -> dict[s
             ends(links.rows.of(index)) if relation.is_state else present[index]
         )
         if index in reduced:
-            node_sets[f"{relation.name}:reduced"] = ends(graphs.edges(reduced[index]))
+            node_sets[f"{relation.name}:reduced"] = ends(graphs.keys(reduced[index]))
     return node_sets
 
 

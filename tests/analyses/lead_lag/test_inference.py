@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.calibration import lead_lag_row, set_sums, weekly_counts
+from benchmarks.calibration import lead_lag_row, set_evidence, weekly_counts
 from coevo_spark.analyses.lead_lag.design import Design
 from coevo_spark.analyses.lead_lag.inference import holm, infer
 from coevo_spark.simulate.world import World
@@ -18,7 +18,7 @@ LEAD = World(leader="trade", share=1)
 
 def row_of(world, **changes):
     design = replace(DAILY, **changes)
-    return infer({(0, 0, 1): set_sums(weekly_counts(world, 500), design)}, design)[0][0]
+    return infer({(0, 0, 1): set_evidence(weekly_counts(world, 500), design)}, design)[0][0]
 
 
 def reason(**changes):
@@ -31,16 +31,16 @@ def test_holm():
 
 
 def test_a_leader_needs_the_adjusted_p_value():
-    sums = set_sums(weekly_counts(LEAD, 60), DAILY)
-    p = infer({(0, 0, 1): sums}, DAILY)[0][0]["p_value"]
+    evidence = set_evidence(weekly_counts(LEAD, 60), DAILY)
+    p = infer({(0, 0, 1): evidence}, DAILY)[0][0]["p_value"]
     design = replace(DAILY, sets=[("x", "cnm"), ("x", "cpm")], alpha=1.5 * p)
-    assert infer({(0, 0, 1): sums}, design)[0][0]["leader"] == "trade"
-    row = infer({(0, 0, 1): sums, (1, 0, 1): sums}, design)[0][0]
+    assert infer({(0, 0, 1): evidence}, design)[0][0]["leader"] == "trade"
+    row = infer({(0, 0, 1): evidence, (1, 0, 1): evidence}, design)[0][0]
     assert (row["leader"], row["p_adjusted"]) == (None, 2 * p)
 
 
 def test_the_effect_is_the_difference_of_two_points_of_the_profile():
-    (row,), profile = infer({(0, 0, 1): set_sums(weekly_counts(LEAD, 500), DAILY)}, DAILY)
+    (row,), profile = infer({(0, 0, 1): set_evidence(weekly_counts(LEAD, 500), DAILY)}, DAILY)
     correlation = {point["lag"]: point["correlation"] for point in profile}
     assert max(correlation, key=correlation.get) == -2  # trade is b
     assert row["effect"] == pytest.approx(correlation[-2] - correlation[2])

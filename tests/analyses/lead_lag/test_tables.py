@@ -11,7 +11,7 @@ import pytest
 from pyspark import cloudpickle
 
 from benchmarks.calibration import lead_lag_row, weekly_counts
-from coevo_spark.analyses.lead_lag import batches
+from coevo_spark.analyses.lead_lag import batches, tables
 from coevo_spark.analyses.lead_lag.design import Design
 from coevo_spark.analyses.lead_lag.tables import lead_lag_tables
 from coevo_spark.simulate.world import World
@@ -82,9 +82,11 @@ def test_tables_equal_the_reference(spark, tmp_path, sets):
                 assert_close(next(profile), key | {"lag": lag} | pair.profile(lag, alpha=0.05))
 
 
-def test_row_order_partitions_and_batches_change_nothing(spark, tmp_path, sets, monkeypatch):
+def test_row_order_partitions_batches_and_rounds_change_nothing(spark, tmp_path, sets, monkeypatch):
     first = lead_lag_tables(signals(spark, tmp_path, sets), DESIGN)
     monkeypatch.setattr(batches, "_CELLS_AT_ONCE", 40)
+    monkeypatch.setattr(tables, "_BYTES_PER_ROUND", 35_000)
+    assert [len(comparisons) for comparisons in tables._rounds(DESIGN)] == [4, 2]
     second = lead_lag_tables(signals(spark, tmp_path, sets, seed=1).repartition(5), DESIGN)
     for row, expected in zip(first[0] + first[1], second[0] + second[1], strict=True):
         assert_close(row, expected)
@@ -112,16 +114,37 @@ def test_nothing_to_test_runs_no_query():
     assert all("the study has 0" in row["reason"] for row in rows)
 
 
-def test_executors_need_not_have_the_package():
+def test_executors_need_neither_the_package_nor_our_numpy(spark, tmp_path, sets, monkeypatch):
+    frame, steps = signals(spark, tmp_path, sets), []
+    send = type(frame).mapInArrow
+    monkeypatch.setattr(
+        type(frame), "mapInArrow", lambda *given: steps.append(given[1]) or send(*given)
+    )
+    lead_lag_tables(frame, DESIGN)
+    shipped = cloudpickle.dumps(steps)
+    assert b"core.multiarray" not in shipped and b"core.numeric" not in shipped
     program = """
 import pickle, sys
-import numpy as np, pyarrow as pa
+import pyarrow as pa
 sys.modules["coevo_spark"] = None
-sum_communities, merge = pickle.load(sys.stdin.buffer)
-cells = [[{"relation_id": r, "period": 3 + r, "value": 1.0} for r in (0, 1)]]
-batch = pa.RecordBatch.from_pydict({"set_id": [0], "cells": cells})
-pairs = [(0, 1, 4, [True] * 12)]
-assert len(list(merge(sum_communities([batch], np.ones((1, 2, 12)), pairs)))) == 1
+first, second = pickle.load(sys.stdin.buffer)
+cells = [
+    [{"relation_id": r, "period": r + c % 6, "value": 1.0} for r in (0, 1)] for c in range(30)
+]
+batch = pa.RecordBatch.from_pydict({"set_id": [0] * 30, "cells": cells})
+[weighed] = second(first([batch]))
+assert len(weighed["evidence"][0].as_py()) == 8 * 30
 """
-    shipped = cloudpickle.dumps((batches.sum_communities, batches.merge))
     subprocess.run([sys.executable, "-c", program], input=shipped, check=True)
+
+
+def test_the_driver_gets_a_few_numbers_for_each_comparison(spark, tmp_path, monkeypatch):
+    series = np.random.default_rng(0).poisson(0.1, (2, 20, 3650)).astype(float)
+    design = Design([("guilds", "given")], ["trust", "trade"], 3650, WEEK, [1, 1], 4, 0.05)
+    collected, decode = [], batches.decode_evidence
+    monkeypatch.setattr(
+        batches, "decode_evidence", lambda row: collected.append(row) or decode(row)
+    )
+    (row,), _ = lead_lag_tables(signals(spark, tmp_path, [series]), design)
+    assert row["communities"] == 20
+    assert list(map(len, collected)) == [336]
