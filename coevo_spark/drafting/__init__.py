@@ -1,0 +1,1 @@
+"""Drafts a study file from the values in its logs."""

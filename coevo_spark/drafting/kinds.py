@@ -1,0 +1,68 @@
+"""Whether rows are instants or ties that last, and what ends a tie."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from coevo_spark.drafting import words
+from coevo_spark.drafting.actions import Action
+from coevo_spark.drafting.ends import share
+from coevo_spark.drafting.pairs import Pairs
+from coevo_spark.drafting.sections import Line, Question
+from coevo_spark.drafting.times import Times
+
+_DAY = 86_400
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str | Question
+    why: str
+    ending: tuple[Line, ...] = ()
+
+    @property
+    def is_state(self) -> bool:
+        return self.name == "state"
+
+
+def kind_of(pairs: Pairs, times: Times, action: Action | None, hints: str, is_counted: bool) -> Kind:
+    """`hints` are the names of the relation and its columns. A counted row sums up several."""
+    if not times.time:
+        return Kind("state", "with no times, all links are there from the start")
+    if action:
+        return Kind("state", "rows start and end ties", tuple(action.lines()))
+    lasts, passes = words.says(hints, words.STATE), words.says(hints, words.ACTIVITY)
+    lasts, passes = lasts and not passes, passes and not lasts
+    repeats = f"{share(pairs.repeated)} of the rows repeat a pair"
+    rows = pairs.rows.index.to_numpy()
+    if times.until and not _are_brief(pairs, times):
+        if times.until.says(words.END) or (pairs.repeated < 0.3 and not passes):
+            return Kind("state", "a later time ends each tie", tuple(times.until_lines(rows)))
+    if pairs.lists and pairs.repeated > 0.1:
+        why = f"at each of {pairs.lists:,} times, pairs are listed once; {share(pairs.lasting)} are in the next list"
+        if lasts and pairs.lasting >= 0.2:
+            return Kind("state", "the name says that ties last", (Line("snapshots", True, why),))
+        if pairs.lasting >= 0.5 and len(pairs.distinct) >= 20 and not (passes or is_counted):
+            question = Question(
+                'Does each time list all ties that hold then ("state", and add snapshots = true), '
+                'or what happened in its period ("activity")?'
+            )
+            return Kind(question, why)
+    if is_counted and not lasts:
+        return Kind("activity", f"a row counts links, and {repeats}")
+    if lasts and pairs.repeated < 0.3:
+        return Kind("state", f"{repeats}, and the name says that ties last")
+    if pairs.repeated < 0.01 and len(pairs) >= 30 and not passes:
+        return Kind("state", f"{repeats}, so each seems to start a tie that lasts")
+    return Kind("activity", repeats)
+
+
+def _are_brief(pairs: Pairs, times: Times) -> bool:
+    """As calls are, which have a start and an end as well."""
+    assert times.time and times.until
+    starts, ends = (each.seconds[pairs.rows.index] for each in (times.time, times.until))
+    lengths = (ends - starts)[np.isfinite(ends - starts)]
+    if len(lengths) < 0.95 * len(starts):
+        return False
+    longest = np.quantile(lengths, 0.9)
+    return bool(longest < min(_DAY, np.ptp(starts[np.isfinite(starts)]) / 20))

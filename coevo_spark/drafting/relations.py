@@ -1,0 +1,167 @@
+"""Drafts the relations in one log."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from coevo_spark.drafting import words
+from coevo_spark.drafting.actions import action_of
+from coevo_spark.drafting.columns import Column
+from coevo_spark.drafting.conditions import Condition, passing, quoted, where_line
+from coevo_spark.drafting.ends import Ends, end_lines, share, unknown_ends
+from coevo_spark.drafting.kinds import kind_of
+from coevo_spark.drafting.layers import DIRECTIONS, Layer, layers_of
+from coevo_spark.drafting.pairs import Pairs
+from coevo_spark.drafting.sample import Sample
+from coevo_spark.drafting.sections import Line, Question
+from coevo_spark.drafting.span import Span
+from coevo_spark.drafting.times import Times, times_of
+
+_ENOUGH_PAIRS = 20
+
+
+@dataclass(frozen=True)
+class Drafted:
+    name: str
+    lines: list[Line]
+    span: Span | None = None
+    notes: tuple[str, ...] = ()
+
+
+def relations_of(name: str, sample: Sample, ranked: list[Ends]) -> list[Drafted]:
+    source = sample.input.lines()
+    if not ranked:
+        kind = Question('Do its links last ("state"), or are they instants ("activity")?')
+        lines = [*unknown_ends(sample.columns), *times_of(sample).lines(), Line("kind", kind)]
+        return [Drafted(name, source + lines)]
+    ends = ranked[0]
+    times = times_of(sample, ends.src, ends.dst)
+    source += [*end_lines(ranked, sample.columns, sample.input.header.remarks), *times.lines()]
+    log = _Log(sample, ends, times, sample.without(ends.src, ends.dst, *times.columns))
+    action = action_of(log.free, log.pairs([])) if times.time else None
+    layers = layers_of([each for each in log.free if not action or each is not action.column], ends)
+    linked = [layer for layer in layers if (layer.condition.passes & ends.is_link).any()]
+    if not linked:
+        return [log.relation(name, source, None)]
+    drafted = [log.relation(layer.name, source, layer) for layer in linked]
+    notes = tuple(
+        f"Rows with {layer.condition.sql} are left out: none joins two different ids."
+        for layer in layers
+        if not any(layer is each for each in linked)
+    )
+    return [Drafted(drafted[0].name, drafted[0].lines, drafted[0].span, notes), *drafted[1:]]
+
+
+@dataclass(frozen=True)
+class _Log:
+    sample: Sample
+    ends: Ends
+    times: Times
+    free: list[Column]
+    """The columns that hold neither an end nor a time."""
+
+    def pairs(self, conditions: list[Condition]) -> Pairs:
+        rows = self.ends.is_link & passing(conditions, len(self.sample))
+        return Pairs.of(*self.ends.numbered, self.times.time and self.times.time.seconds, rows)
+
+    def relation(self, name: str, source: list[Line], layer: Layer | None) -> Drafted:
+        conditions = [layer.condition] if layer else []
+        own = passing(conditions, len(self.sample))
+        conditions += [each for each in self.ends.conditions() if not each.passes[own].all()]
+        pairs, time = self.pairs(conditions), self.times.time
+        rows = passing(conditions, len(self.sample))
+        weight = next((column for column in self.free if _counts_links(column, rows)), None)
+        named = [self.ends.src, self.ends.dst, *self.times.columns[:1]]
+        hints = name if layer else " ".join([name, *(column.hint for column in named)])
+        action = action_of(self.free, pairs) if time else None
+        kind = kind_of(pairs, self.times, action, hints, weight is not None)
+        lines = [Line("kind", kind.name, kind.why), *kind.ending]
+        if kind.is_state and not action and weight and not weight.numbers[rows].all():
+            why = f"a row whose {weight.name!r} is 0 is no tie"
+            conditions.append(Condition(f"{quoted(weight)} > 0", weight.numbers > 0, why))
+            pairs = self.pairs(conditions)
+        if time and not kind.is_state and not (dated := time.columns[0].filled)[rows].all():
+            why = f"{share(1 - dated[rows].mean())} of rows have no time"
+            conditions.append(Condition(f"{quoted(time.columns[0])} IS NOT NULL", dated, why))
+        lines += self._direction(pairs, kind.is_state)
+        if not kind.is_state:
+            lines += [*self._weight(weight, rows), self._min_links(pairs, weight)]
+        where = where_line(conditions)
+        if not (action or weight) and (doubt := self._doubt_of_rows(pairs, conditions)):
+            where = [Line("where", doubt)]
+        span = time and Span.of(name, time, pairs, not kind.is_state, self.sample.is_whole)
+        return Drafted(name, [*source, *where, *lines], span)
+
+    def _direction(self, pairs: Pairs, is_state: bool) -> list[Line]:
+        def directed(value: bool, why: str) -> list[Line]:
+            return [Line("directed", value, why)]
+
+        for column in self.free:
+            said = {column.values[code].lower() for code in np.unique(column.codes[pairs.rows.index]) if code >= 0}
+            if column.hint.lower() == "directed" and said in ({"true"}, {"false"}):
+                return directed(said == {"true"}, f"as {column.name!r} says")
+            if len(said) == 1 and said <= DIRECTIONS and pairs.mirrored < 0.9:
+                return directed(said == {"directed"}, f"every row says {min(said).title()!r}")
+        if said_above := re.match(r"%\s*(a?sym)\b|%%.* (symmetric)", self.sample.input.header.remarks):
+            return directed(said_above[1] == "asym", "as the file's first line says")
+        if len(pairs.distinct) < _ENOUGH_PAIRS:
+            return directed(True, "too few pairs to tell; false if a to b is also b to a")
+        if pairs.mirrored >= 0.98:
+            why = "nearly every link is listed both ways"
+            return directed(False, why) + [Line("repeats", "drop", "it counts once")] * (not is_state)
+        names = " ".join([self.ends.src.hint, self.ends.dst.hint])
+        general = {"src", "dst", "source", "target", "from", "to"}
+        has_roles = self.ends.have_roles and words.says(names, (words.SENDER | words.RECEIVER) - general)
+        if pairs.mutual == 0 and not has_roles and not self.ends.split:
+            return directed(False, "no pair is ever listed both ways; true if the order has a meaning")
+        return directed(True, f"{share(pairs.mutual)} of the pairs also come up the other way round")
+
+    def _weight(self, weight: Column | None, rows: np.ndarray) -> list[Line]:
+        if weight:
+            least, most = weight.numbers[rows].min(), weight.numbers[rows].max()
+            return [Line("weight", weight.name, f"a row counts as {least:g} to {most:g} links")]
+        return [
+            Line("weight", column.name, "if a row should count as this many links", True)
+            for column in self.free
+            if _may_weigh(column, rows) and (column.says(words.MEASURE) or not column.hint)
+        ][:1]
+
+    def _min_links(self, pairs: Pairs, weight: Column | None) -> Line:
+        links = pairs.links(weight.numbers if weight else None)
+        scale = self.sample.total / len(self.sample)
+        for least in (5, 3, 2, 1):
+            strong = int((links >= least).sum())
+            if strong >= 0.2 * len(links) or strong * scale >= 1000:
+                break
+        why = f"{share(strong / max(1, len(links)))} of the pairs have so many, and count in detection"
+        return Line("min_links", least, why)
+
+    def _doubt_of_rows(self, pairs: Pairs, conditions: list[Condition]) -> Question | None:
+        """A table of all pairs, in which a column says which of them are linked."""
+        if len(pairs.distinct) < 2 * _ENOUGH_PAIRS or pairs.density < 0.8 or pairs.rows.duplicated().mean() > 0.01:
+            return None
+        for column in self.free:
+            if column.is_numeric and 0.2 < (column.numbers[pairs.rows.index] == 0).mean() < 1:
+                sql = " AND ".join([*(each.sql for each in conditions), f"{quoted(column)} > 0"])
+                return Question(
+                    f"Nearly every possible pair has a row, and {column.name!r} is often 0. "
+                    f'Which rows are links? Write a condition such as "{sql}".'
+                )
+        return None
+
+
+def _may_weigh(column: Column, rows: np.ndarray) -> bool:
+    numbers = column.numbers[rows]
+    return bool(len(numbers) and ((numbers >= 0) & (numbers < 1e9)).all() and (numbers != 1).any())
+
+
+def _counts_links(column: Column, rows: np.ndarray) -> bool:
+    if not _may_weigh(column, rows):
+        return False
+    if not column.hint:  # counts start at 1, and grow rarer from there
+        is_falling = column.values[column.counts.argmax()] == "1" and len(column.given) > 2
+        return column.is_whole and is_falling and column.known_numbers.min() == 1
+    others = words.words_of(column.hint) - words.COUNT - words.ACTIVITY - {"num", "of", "edge"}
+    is_named = column.says(words.COUNT) or column.hint.lower().startswith("num")
+    return is_named and all(word[:-1] in words.words_of(column.hint) for word in others)
