@@ -1,18 +1,19 @@
 """Puts a whole draft together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from coevo_spark.drafting import words
 from coevo_spark.drafting.calendar import Calendar, calendar_of
 from coevo_spark.drafting.columns import Column
 from coevo_spark.drafting.ends import Ends, ranked_ends
-from coevo_spark.drafting.inputs import inputs_of
+from coevo_spark.drafting.inputs import Input, inputs_of
 from coevo_spark.drafting.names import short_names, unused
 from coevo_spark.drafting.people import People, people_of
 from coevo_spark.drafting.relations import Drafted, relations_of
 from coevo_spark.drafting.sample import Sample, sample_of
 from coevo_spark.drafting.sections import Line, Question, Section
+from coevo_spark.errors import CoevoError
 from coevo_spark.study import Source
 
 _COMMUNITIES = Section(
@@ -33,16 +34,15 @@ class _Table:
     sample: Sample
     ends: list[Ends]
 
+    @property
+    def rank(self) -> tuple[bool, float]:
+        return self.ends[0].rank if self.ends else (False, -1)
+
 
 def draft(paths: list[str], folder: Path, source: Source) -> list[Section]:
     """`folder` is where the study file will be, and `source` has the keys for all files."""
     inputs = inputs_of(paths, folder, source)
-    samples = [sample_of(found, _key) for found in inputs]
-    names = short_names([found.label for found in inputs])
-    tables = [
-        _Table(name, sample, ranked_ends(sample.columns))
-        for name, sample in zip(names, samples, strict=True)
-    ]
+    tables = list(map(_table, short_names([found.label for found in inputs]), inputs))
     people = _people(tables)
     logs = [
         relations_of(table.name, table.sample, table.ends)
@@ -64,6 +64,25 @@ def draft(paths: list[str], folder: Path, source: Source) -> list[Section]:
     return [*sections, _COMMUNITIES, *_through_time(calendar)]
 
 
+def _table(name: str, found: Input) -> _Table:
+    """Of its columns of lists, at most one can be read: that of the receivers."""
+    header = found.header
+    likely = sorted(header.lists, key=lambda each: (not words.says(each, words.RECEIVER), not words.says(each, words.ID)))
+    headers = [replace(header, names=[*header.names, each], receivers=each) for each in likely[:3]]
+    tables = []
+    for tried in (header, *headers):
+        try:
+            sample = sample_of(replace(found, header=tried), _key)
+        except CoevoError:
+            if tried is header:
+                raise
+            continue
+        ranked = ranked_ends(sample.columns)
+        ranked = [ends for ends in ranked if tried.receivers in (None, ends.dst.name)]
+        tables.append(_Table(name, sample, ranked))
+    return max(tables, key=lambda table: table.rank)
+
+
 def _key(columns: list[Column]) -> list[Column]:
     ranked = ranked_ends(columns)
     return [ranked[0].src, ranked[0].dst] if ranked else columns
@@ -72,7 +91,7 @@ def _key(columns: list[Column]) -> list[Column]:
 def _people(tables: list[_Table]) -> dict[int, People]:
     """The tables that hold no links, but ids from those that do."""
     logs = [table for table in tables if table.ends and table.ends[0].are_plain]
-    logs = logs or [max(tables, key=lambda table: table.ends[0].rank if table.ends else (False, 0))]
+    logs = logs or [max(tables, key=lambda table: table.rank)]
     nodes = frozenset().union(*(table.ends[0].nodes for table in logs if table.ends))
     seen = min(len(table.sample) / table.sample.total for table in logs)
     return {

@@ -1,66 +1,91 @@
-"""A first look at a file: its columns' names and a few of their values."""
+"""A look at a file before there is a study: its tables, their columns, and their cells as text."""
 
-import json
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from coevo_spark.errors import CoevoError
-from coevo_spark.reading.decoding import decoded, naming_source
+from coevo_spark.reading.decoding import column_names, decoded, naming_source
 from coevo_spark.reading.files import File
-from coevo_spark.reading.formats import excel, typed
-from coevo_spark.reading.formats.layout import guess_layout
+from coevo_spark.reading.formats import excel
+from coevo_spark.reading.formats.layout import guess_layout, is_marked
+from coevo_spark.reading.formats.names import LINE
 from coevo_spark.reading.formats.streams import read_head
 from coevo_spark.study import Source
 
-_BLOCKS = 8
-_VALUES = 1000
-
 
 @dataclass(frozen=True)
-class Preview:
-    values: dict[str, list[str]]
-    """Distinct ones from the first rows, by column; "" where a cell is empty."""
-    has_header: bool
+class Header:
+    names: list[str]
+    """Of the columns with one value in each row."""
+    is_in_file: bool = True
+    remarks: str = ""
+    """The comments at the top of a text file."""
+    lists: list[str] = field(default_factory=list)
+    """The columns with several values in a row, which can only be receivers."""
+    receivers: str | None = None
+    """One of those that is among `names` too. Each of its ids gets a row."""
 
 
-def preview(file: File) -> Preview:
+def tables_in(file: File, source: Source) -> dict[str | None, Source]:
+    """The keys that read each table, by its name if the file has several."""
     with naming_source(file):
-        names, has_header = _names(file)
-        if not has_header:
-            names = [f"column{index + 1}" for index in range(len(names))]
+        if file.format == "excel":
+            sheets = excel.read_sheets(file).items()
+            key, names = "sheet", [name for name, rows in sheets if len(rows) > 2 and rows[-1][1:]]
+        else:
+            return {None: source}
+    several = {name: source.model_copy(update={key: name}) for name in names}
+    return dict(several.items()) if len(several) > 1 else {None: source}
+
+
+def header_of(file: File, source: Source) -> Header:
+    with naming_source(file):
+        names = column_names(file, source)
         names = [name for name in names if name and names.count(name) == 1]
-        if len(names) < 2:
+        if file.format == "text":
+            header = _text_header(read_head(file, source.encoding)[0], names)
+        else:
+            flat = names if file.format == "excel" else _flat(file, names, source)
+            header = Header(flat, lists=[name for name in names if name not in flat])
+        if len(header.names) + len(header.lists) < 2 or not header.names:
             raise CoevoError("it has fewer than two columns, so it cannot hold links.")
-        wanted = {f"_{index}": name for index, name in enumerate(names)}
-        blocks = decoded(file, wanted, Source(columns=None if has_header else names))
-        tables = list(islice(blocks, _BLOCKS))
-    values = {}
-    for key, name in wanted.items():
-        cells = (cell for table in tables for cell in table[key].unique()[:_VALUES].to_pylist())
-        values[name] = ["" if cell is None else str(cell).strip() for cell in cells]
-    return Preview(values, has_header)
+    return header
 
 
-def _names(file: File) -> tuple[list[str], bool]:
-    if file.format == "parquet":
-        return [
-            column.name
-            for column in typed.open_parquet(file).schema_arrow
-            if not column.type.num_fields
-        ], True
-    if file.format == "excel":
-        header = excel.likeliest_table(excel.read_sheets(file))[0]
-        return [excel.cell_text(cell) or "" for cell in header], True
-    head = read_head(file, "utf-8")[0]
-    if file.format == "text":
-        layout = guess_layout(head)
-        return layout.names, layout.has_header
+def text_blocks(file: File, header: Header, source: Source) -> Iterator[pa.Table]:
+    """Without the lines that do not split into the columns."""
+    wanted = _wanted(header.names, header.receivers)
+    source = source.model_copy(update={"columns": None if header.is_in_file else header.names})
+    with naming_source(file):
+        for block in decoded(file, wanted, source):
+            if LINE in block.column_names and block[LINE].null_count < len(block):
+                block = block.filter(pc.is_null(block[LINE]))
+            yield pa.table({name: block[key].cast(pa.string()) for key, name in wanted.items()})
+
+
+def _text_header(head: str, names: list[str]) -> Header:
+    layout = guess_layout(head)
+    if not layout.has_header:
+        names = [f"column{index + 1}" for index in range(len(layout.names))]
+    remarks = "\n".join(filter(is_marked, head[:4096].splitlines()))
+    return Header(names, layout.has_header, remarks)
+
+
+def _flat(file: File, names: list[str], source: Source) -> list[str]:
+    """Those that can be read together. Only a decoder knows which ones it takes for lists."""
     try:
-        records = [
-            json.loads(line) for line in head.split("\n")[:-1][:100] or [head] if line.strip()
-        ]
-        items = [item for record in records for item in record.items()]
-        nested = {name for name, value in items if isinstance(value, list | dict)}
-        return list({name: None for name, _ in items if name not in nested}), True
-    except (ValueError, AttributeError):
-        raise CoevoError("its lines are not JSON objects. Save it as JSON Lines.") from None
+        next(decoded(file, _wanted(names, None), source), None)
+    except CoevoError:
+        half = len(names) // 2
+        return [*_flat(file, names[:half], source), *_flat(file, names[half:], source)] if half else []
+    return names
+
+
+def _wanted(names: list[str], receivers: str | None) -> dict[str, str]:
+    # Under this key, a record may lack the column.
+    return {
+        "dst" if name == receivers else f"until_{index}": name for index, name in enumerate(names)
+    }
