@@ -1,20 +1,21 @@
 """What `coevo check` shows: the input as it was read, and what it will not answer."""
 
 from collections.abc import Iterator
-from itertools import combinations
 from typing import Any
 
-from coevo_spark.analyses.events.events import why_no_events
-from coevo_spark.analyses.lead_lag.design import design_of
-from coevo_spark.analyses.lead_lag.limits import obstacle, shortest_lag
+from pyspark.sql import functions as F
+
+from coevo_spark.cli.foresight import limits
+from coevo_spark.communities.detect import detect
 from coevo_spark.communities.detection_graphs import GRAPHS, DetectionGraph
-from coevo_spark.communities.methods import methods_of
 from coevo_spark.model.timeline import Timeline
 from coevo_spark.pipeline.runner import Runner
-from coevo_spark.reading.stage import read
-from coevo_spark.report.summary import aligned, paragraph, periods_line, rows_table
+from coevo_spark.reading.stage import ROWS, read
+from coevo_spark.report.summary import aligned, paragraph, periods_line, rows_table, sets_table
 from coevo_spark.report.words import printable
-from coevo_spark.study import Study
+
+# Up to here, finding the communities takes seconds. Only small graphs have too few of them.
+_MOST_EDGES, _MOST_LINKS = 30_000, 500_000
 
 
 def describe(runner: Runner) -> str:
@@ -24,19 +25,32 @@ def describe(runner: Runner) -> str:
         [timeline.names[graph.relation], f"{graph.size.nodes:,}", f"{graph.size.edges:,}"]
         for graph in graphs
     ]
-    limits = [paragraph(text) for text in _limits(runner.study, timeline, graphs)]
-    notices = [paragraph(text) for text in info["notices"]]
+    sets = _sets(runner, graphs)
+    unanswered = [paragraph(text) for text in limits(runner.study, timeline, graphs, sets)]
+    notices = [paragraph(text) for text in (*info["notices"], *_skipped_rows(info))]
     parts = (
         rows_table(info["rows"]),
-        info["group_rows"] and rows_table(info["group_rows"], "Groups"),
+        info["group_rows"] and _groups(runner, info["group_rows"], timeline),
+        info["attribute_rows"] and _attributes(runner),
         "\n".join(["Times", *(_times_line(*item) for item in info["times"].items())]),
         periods_line(logs.workspace.read_table_on_driver("periods").to_pylist(), timeline.period),
         sizes and aligned(["Detection graphs", "nodes", "edges"], sizes),
+        sets and sets_table(sets),
         notices and "\n".join(["Worth a look", *notices]),
-        limits and "\n".join(["What a run will not answer", *limits]),
-        not (limits or notices) and "Nothing stands in the way.",
+        unanswered and "\n".join(["What a run will not answer", *unanswered]),
+        not (unanswered or notices) and "Nothing stands in the way.",
     )
     return "\n\n".join(part for part in parts if isinstance(part, str))
+
+
+def _sets(runner: Runner, graphs: list[DetectionGraph]) -> list[dict[str, Any]]:
+    is_small = (
+        sum(graph.size.edges for graph in graphs) <= _MOST_EDGES
+        and runner.value(ROWS).facts.links <= _MOST_LINKS
+    )
+    if not is_small or runner.study.communities.strategy == "distributed":
+        return []
+    return list(runner.output(detect).workspace.read_table_on_driver("sets").to_pylist())
 
 
 def _times_line(name: str, times: dict[str, Any]) -> str:
@@ -45,47 +59,42 @@ def _times_line(name: str, times: dict[str, Any]) -> str:
     return f"  {printable(name)}: {' to '.join(times['dates'])}, read as {printable(times['form'])}"
 
 
-def _limits(study: Study, timeline: Timeline, graphs: list[DetectionGraph]) -> Iterator[str]:
-    names, methods = timeline.names, methods_of(study.communities)
-    for graph in graphs:
-        name = names[graph.relation]
-        if not graph.size.edges:
+def _groups(runner: Runner, counts: dict[str, dict[str, int]], timeline: Timeline) -> str:
+    rows, lines = runner.value(ROWS), [rows_table(counts, "Groups")]
+    for name in counts:
+        sums = [F.count_distinct("label"), F.count_distinct("node")]
+        if name in rows.facts.dated_groups:
+            members = rows.given_stays(name, timeline.periods)
+            sums += [
+                F.count(F.when(F.col("since") > 0, 1)),
+                F.count(F.when(F.col("until") < len(timeline.periods), 1)),
+            ]
+        else:
+            members = rows.given_members(name)
+        groups, people, *moves = runner.engine.collect(members.agg(*sums))[0]
+        kind = (
+            "dated, with {:,} joins and {:,} leaves after the first period".format(*moves)
+            if moves
+            else "fixed"
+        )
+        lines.append(paragraph(f"{name}: {groups:,} groups of {people:,} people, {kind}"))
+    return "\n".join(lines)
+
+
+def _attributes(runner: Runner) -> str:
+    rows = runner.value(ROWS)
+    lines = []
+    for index, (name, kind) in enumerate(rows.facts.attributes.items()):
+        sums = F.count(f"a{index}"), F.count_distinct(f"a{index}")
+        people, values = runner.engine.collect(rows.attributes().agg(*sums))[0]
+        lines.append([name, kind, f"{people:,}", f"{values:,}"])
+    return aligned(["Attributes", "kind", "people", "values"], lines)
+
+
+def _skipped_rows(info: dict[str, Any]) -> Iterator[str]:
+    for name, counts in (info["rows"] | info["group_rows"] | info["attribute_rows"]).items():
+        if counts["bad"] > 0.05 * (counts["read"] - counts["filtered"]):
             yield (
-                f"No communities in {name}: its detection graph is empty with "
-                f"min_links = {graph.min_links}."
+                f"{name} skips {counts['bad']:,} of its {counts['read']:,} rows as bad. So many "
+                "point to a wrong key: take out bad_rows, and check again to see the cause."
             )
-        for method in methods if graph.size.edges else ():
-            if not graph.size.fits_driver(method):
-                need = (
-                    "Apache Spark"
-                    if method.runs_on_cluster
-                    else "more memory, or a higher min_links"
-                )
-                yield f"{method.title} on {name} outgrows this driver; it needs {need}."
-    if not study.groups and not (graphs and methods):
-        yield "No measures by community: nothing is detected, and no groups are given."
-    yield from _event_limits(study, timeline)
-    if not (timeline.states and timeline.activities):
-        yield "No overlap and no tie profile: they need both a state and an activity."
-    if len(names) < 2:
-        yield "No precedence and no lead-lag test: they need two relations."
-        return
-    design = design_of(timeline, [], study.lead_lag)
-    pairs = combinations(range(len(names)), 2)
-    for reason in dict.fromkeys(obstacle(design, a, b) for a, b in pairs):
-        if reason:
-            yield f"No lead-lag test: {reason}."
-    for index, name in enumerate(names):
-        if not obstacle(design, index, index) and (lag := shortest_lag(design, index, index)) > 1:
-            yield f"No lead of under {lag} periods with {name}: its times are too coarse."
-
-
-def _event_limits(study: Study, timeline: Timeline) -> list[str]:
-    limits = {}
-    for index, recording in enumerate(timeline.recordings):
-        for threshold in study.events.thresholds:
-            if reason := why_no_events(timeline, threshold, index):
-                which = "and no slope" if recording.static else f"at {threshold} or above"
-                limits[reason] = f"No events {which}: {reason}."
-                break
-    return list(limits.values())

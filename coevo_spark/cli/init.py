@@ -1,5 +1,6 @@
 """`coevo init`: writes a draft of a study, and says what is left to answer."""
 
+import re
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -16,7 +17,16 @@ def write_draft(paths: list[str], out: Path, encoding: str | None = None) -> str
     exists = CoevoError(f"{out} exists. Move it, or name another file with --out.")
     if out.exists():
         raise exists
-    sections = draft(paths, out.absolute().parent, _source(encoding))
+    try:
+        sections = draft(paths, out.absolute().parent, _source(encoding))
+    except CoevoError as error:
+        # There is no study yet in which to set a key.
+        advice = re.sub(
+            'Set the key encoding, such as encoding = "(.*?)"',
+            r"Give --encoding, such as --encoding \1",
+            str(error),
+        )
+        raise CoevoError(advice.replace("in the key encoding", "with --encoding")) from None
     title = comment(f"A draft. Each comment gives the evidence. Next: coevo check {out.name}")
     try:
         with out.open("x", encoding="utf-8") as stream:
@@ -27,7 +37,9 @@ def write_draft(paths: list[str], out: Path, encoding: str | None = None) -> str
         raise CoevoError(f"Cannot write {out}: {error.strerror}. Choose another --out.") from None
     notes = [paragraph(note) for note in sections[0].notes]
     if questions := [paragraph(text) for section in sections for text in section.questions()]:
-        return "\n".join([f"Wrote {out}. It will not run until you answer in it:", *questions, *notes])
+        return "\n".join(
+            [f"Wrote {out}. It will not run until you answer in it:", *questions, *notes]
+        )
     return "\n".join([f"Wrote {out}. Review it, then try: coevo check {out}", *notes])
 
 

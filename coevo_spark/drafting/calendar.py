@@ -62,7 +62,11 @@ def calendar_of(spans: list[Span], is_open: bool) -> Calendar:
 
 def _period(length: float, resolution: float) -> str:
     # The margin is for short months.
-    finest = max((name for name in _LADDER if _SECONDS[name] <= 1.12 * resolution), key=_SECONDS.__getitem__, default="1h")
+    finest = max(
+        (name for name in _LADDER if _SECONDS[name] <= 1.12 * resolution),
+        key=_SECONDS.__getitem__,
+        default="1h",
+    )
     allowed = _LADDER[_LADDER.index(finest) :]
     fitting = [name for name in allowed if _FEWEST <= length / _SECONDS[name] <= _MOST]
     if not fitting:
@@ -84,7 +88,7 @@ def _strays(spans: list[Span], first: float, last: float) -> list[Line]:
     sides = (("start", low - first, first, low), ("end", last - high, last, high + _DAY))
     return [
         Line(key, Question(
-            f"99% of the links lie between {_day(low)} and {_day(high)}, but some are as far out as "
+            f"99% of the links lie between {_day(low)} and {_day(high)}, but some as far out as "
             f"{_day(edge)}. On which date does the study {key}? Write one such as {_day(inner)}."
         ))
         for key, distance, edge, inner in sides

@@ -151,8 +151,8 @@ class Column:
         return repeated >= 3 and len(frame.drop_duplicates()) - keys <= 0.02 * min(repeated, keys)
 
     def _mostly(self, fits: Callable[[str], bool]) -> bool:
-        tried = self.given[:: len(self.given) // _VALUES_TRIED + 1]
-        tried = [text for text in tried if text not in ("0", "-1")]
+        spread = self.given[:: len(self.given) // _VALUES_TRIED + 1]
+        tried = [text for text in spread if text not in ("0", "-1")]
         return sum(map(fits, tried)) >= max(1, 0.8 * len(tried))
 
 

@@ -141,11 +141,15 @@ def end_lines(ranked: list[Ends], columns: list[Column], remarks: str) -> list[L
         return unknown_ends(columns)
     ends = ranked[0]
     src, dst = ends.src, ends.dst
-    evidence = f"{ends.shared:,} of {len(ends.nodes):,} ids are in both {src.name!r} and {dst.name!r}"
+    evidence = (
+        f"{ends.shared:,} of {len(ends.nodes):,} ids are in both {src.name!r} and {dst.name!r}"
+    )
     if doubt := _doubt(ranked, columns, remarks):
         ask = "Which column holds a link's"
         lines = [
-            Line("src", Question(f"{doubt} {ask} sender? The likeliest is {src.name!r}."), evidence),
+            Line(
+                "src", Question(f"{doubt} {ask} sender? The likeliest is {src.name!r}."), evidence
+            ),
             Line("dst", Question(f"{ask} receiver? The likeliest is {dst.name!r}.")),
         ]
     else:
@@ -221,9 +225,11 @@ def _counts_rows(column: Column) -> bool:
 
 
 def _leaning(column: Column) -> int:
-    """Below 0 for a sender's name, and above for a receiver's. `in_reply_to_author` is the latter."""
-    return 1 if column.says(words.RECEIVER) and not column.says(frozenset({"from", "source"})) else (
-        -column.says(words.SENDER)
+    """Below 0 for a sender's name, and above for a receiver's, such as `reply_to_author`."""
+    return (
+        1
+        if column.says(words.RECEIVER) and not column.says(frozenset({"from", "source"}))
+        else (-column.says(words.SENDER))
     )
 
 
@@ -241,7 +247,9 @@ def _separator(lists: Column, other: Column) -> str | None:
     tried = [cell.casefold() for cell in lists.given[:: len(lists.given) // 1000 + 1]]
     for separator in ";|,":
         marked = [cell for cell in tried if separator in cell or cell.startswith("['")]
-        items = [item for cell in marked if cell not in other.ids for item in _items(cell, separator)]
+        items = [
+            item for cell in marked if cell not in other.ids for item in _items(cell, separator)
+        ]
         known = sum(item in other.ids or item in lists.ids or "@" in item for item in items)
         if 2 * known > len(items) and any(separator in cell for cell in marked):
             return separator

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 
 from coevo_spark.drafting import words
@@ -104,6 +105,7 @@ def _joined(members: list[Input], folder: Path) -> Input:
     label = first.label
     if label == first.files[0].place.name:
         label = _COUNTER.sub("", re.sub(r" ?\([0-9]+\)", "", label.lower()))
+        label = label if any(map(str.isalpha, stem(label))) else first.files[0].place.parent.name
     for pattern in _patterns(paths):
         place = Location.of(pattern)
         try:
@@ -136,9 +138,14 @@ def _pattern(names: list[str], middle: str | None) -> str:
     if middle is None and len(set(map(len, names))) == 1:
         letters = ("".join(sorted(set(place))) for place in zip(*names, strict=True))
         return "".join(escaped(each) if len(each) == 1 else f"[{each}]" for each in letters)
-    start = os.path.commonprefix(names).rstrip("0123456789")
-    end = os.path.commonprefix([name[len(start) :][::-1] for name in names])[::-1]
+    start = _common_start(names).rstrip("0123456789")
+    end = _common_start([name[len(start) :][::-1] for name in names])[::-1]
     return escaped(start) + (middle or "*") + escaped(end.lstrip("0123456789"))
+
+
+def _common_start(names: list[str]) -> str:
+    places = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
+    return "".join(letters[0] for letters in places)
 
 
 def _relative(place: Location, folder: Path) -> str:

@@ -25,7 +25,9 @@ class Kind:
         return self.name == "state"
 
 
-def kind_of(pairs: Pairs, times: Times, action: Action | None, hints: str, is_counted: bool) -> Kind:
+def kind_of(
+    pairs: Pairs, times: Times, action: Action | None, hints: str, is_counted: bool
+) -> Kind:
     """`hints` are the names of the relation and its columns. A counted row sums up several."""
     if not times.time:
         return Kind("state", "with no times, all links are there from the start")
@@ -35,11 +37,11 @@ def kind_of(pairs: Pairs, times: Times, action: Action | None, hints: str, is_co
     lasts, passes = lasts and not passes, passes and not lasts
     repeats = f"{share(pairs.repeated)} of the rows repeat a pair"
     rows = pairs.rows.index.to_numpy()
-    if times.until and not _are_brief(pairs, times):
-        if times.until.says(words.END) or (pairs.repeated < 0.3 and not passes):
-            return Kind("state", "a later time ends each tie", tuple(times.until_lines(rows)))
+    is_ended = times.until and (times.until.says(words.END) or (pairs.repeated < 0.3 and not passes))
+    if is_ended and not _are_brief(pairs, times):
+        return Kind("state", "a later time ends each tie", tuple(times.until_lines(rows)))
     if pairs.lists and pairs.repeated > 0.1:
-        why = f"at each of {pairs.lists:,} times, pairs are listed once; {share(pairs.lasting)} are in the next list"
+        why = lists_evidence(pairs)
         if lasts and pairs.lasting >= 0.2:
             return Kind("state", "the name says that ties last", (Line("snapshots", True, why),))
         if pairs.lasting >= 0.5 and len(pairs.distinct) >= 20 and not (passes or is_counted):
@@ -55,6 +57,10 @@ def kind_of(pairs: Pairs, times: Times, action: Action | None, hints: str, is_co
     if pairs.repeated < 0.01 and len(pairs) >= 30 and not passes:
         return Kind("state", f"{repeats}, so each seems to start a tie that lasts")
     return Kind("activity", repeats)
+
+
+def lists_evidence(pairs: Pairs) -> str:
+    return f"{pairs.lists:,} times have a list each; {share(pairs.lasting)} of it is in the next"
 
 
 def _are_brief(pairs: Pairs, times: Times) -> bool:

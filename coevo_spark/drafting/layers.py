@@ -9,10 +9,10 @@ import numpy as np
 from coevo_spark.drafting import words
 from coevo_spark.drafting.columns import Column
 from coevo_spark.drafting.conditions import Condition, is_among, quoted
+from coevo_spark.drafting.direction import DIRECTIONS
 from coevo_spark.drafting.ends import Ends, share
 from coevo_spark.study.limits import MAX_RELATIONS
 
-DIRECTIONS = frozenset({"directed", "undirected", "mutual"})
 # Values that describe one kind of link, and do not tell kinds apart.
 _DETAILS = DIRECTIONS | {"to", "cc", "bcc", "in", "out", "incoming", "outgoing", "missed"} | {
     "true", "false", "yes", "no", "default", "sent", "received",
@@ -82,7 +82,9 @@ def _by_type(column: Column) -> list[Layer]:
 def _subject(value: str) -> str:
     """What a value starts or ends: `friend` for friend_add, and `follow` for unfollow."""
     changes = (words.GRANT | words.REVOKE) - words.STATE
-    parts = (re.sub("^un(?=follow|friend)|(?<=follow)ed$", "", part) for part in words.tokens(value))
+    parts = (
+        re.sub("^un(?=follow|friend)|(?<=follow)ed$", "", part) for part in words.tokens(value)
+    )
     return "_".join(part for part in parts if part not in changes)
 
 
@@ -99,7 +101,9 @@ def _by_sign(column: Column) -> list[Layer]:
         "neutral": ("=", column.numbers == 0),
     }
     return [
-        Layer(name, Condition(f"{quoted(column)} {sign} 0", rows, f"{share(rows.mean())} of the rows"))
+        Layer(
+            name, Condition(f"{quoted(column)} {sign} 0", rows, f"{share(rows.mean())} of the rows")
+        )
         for name, (sign, rows) in sides.items()
         if rows.any()
     ]

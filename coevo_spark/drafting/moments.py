@@ -4,6 +4,8 @@ import tempfile
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -64,7 +66,9 @@ class Moments:
             numbers = self.columns[0].known_numbers
             order = "rises" if self.columns[0].rises else "runs"
             return f"it {order} from {numbers.min():,.12g} to {numbers.max():,.12g}"
-        first, last = (np.datetime64(int(edge), "s").astype("M8[D]") for edge in (known.min(), known.max()))
+        first, last = (
+            np.datetime64(int(edge), "s").astype("M8[D]") for edge in (known.min(), known.max())
+        )
         return f"from {first} to {last}, read as {self.form.name}"
 
 
@@ -131,5 +135,5 @@ def _read(
             hint = hint or (start.form.name if start.form else None)
         form = form_of_columns(source, role, time_format, _STUDY, hint)
         micros = "(_micros - coalesce(_offset, 0)) / 1e6 AS seconds"
-        read = form.read(source.frame).selectExpr("number", micros).toPandas()
+        read: Any = form.read(source.frame).selectExpr("number", micros).toPandas()
     return read.sort_values("number")["seconds"].to_numpy(float)[numbers], form

@@ -13,7 +13,9 @@ class Pairs:
     """src, dst and time, in the order of time. The index is the row's place in the sample."""
 
     @classmethod
-    def of(cls, src: np.ndarray, dst: np.ndarray, time: np.ndarray | None, rows: np.ndarray) -> "Pairs":
+    def of(
+        cls, src: np.ndarray, dst: np.ndarray, time: np.ndarray | None, rows: np.ndarray
+    ) -> "Pairs":
         frame = pd.DataFrame({"src": src, "dst": dst, "time": 0.0 if time is None else time})[rows]
         return cls(frame.fillna(-np.inf).sort_values("time", kind="stable"))
 
@@ -29,12 +31,19 @@ class Pairs:
         """The share of rows whose pair came up before."""
         return 1 - len(self.distinct) / max(1, len(self))
 
-    @property
+    @cached_property
     def mutual(self) -> float:
         """The share of pairs that also come up the other way round."""
         return _mirrored(self.distinct)
 
     @property
+    def mutual_by_chance(self) -> float:
+        """The number of pairs that would, were senders and receivers matched at random."""
+        src, dst = self.distinct.src, self.distinct.dst
+        sent, received = dst.map(src.value_counts()), src.map(dst.value_counts())
+        return float((sent * received).sum() / max(1, len(src)))
+
+    @cached_property
     def mirrored(self) -> float:
         """The share of rows that are also there the other way round, with the same time."""
         return _mirrored(self.rows.drop_duplicates())

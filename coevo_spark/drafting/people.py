@@ -9,6 +9,7 @@ from coevo_spark.drafting.actions import action_of
 from coevo_spark.drafting.columns import Column
 from coevo_spark.drafting.conditions import Condition, is_among, quoted, where_line
 from coevo_spark.drafting.ends import share
+from coevo_spark.drafting.kinds import lists_evidence
 from coevo_spark.drafting.pairs import Pairs
 from coevo_spark.drafting.relations import Drafted
 from coevo_spark.drafting.sample import Sample
@@ -33,18 +34,24 @@ class People:
         ]
         named = [each for each in others if each.says(words.GROUP) and not each.says(words.MEASURE)]
         is_pairing = len(self.sample.columns) == 2 and not self._describes(others)
-        if not others or (node.is_unique and not named and not is_pairing and not words.says(name, words.GROUP)):
+        if not others or (
+            node.is_unique and not named and not is_pairing and not words.says(name, words.GROUP)
+        ):
             return None
         times = times_of(self.sample, node, *named[:1]) if not node.is_unique or named else Times()
         others = [column for column in others if column not in times.columns]
         if not others:
             return None
-        group = named[0] if named else max(others, key=lambda each: (each.follows_from(node), len(each.given)))
+        group = (
+            named[0]
+            if named
+            else max(others, key=lambda each: (each.follows_from(node), len(each.given)))
+        )
         value: str | Question = group.name
         if not named and len([each for each in others if len(each.given) > 2]) > 1:
             value = Question(f"Which column holds the group? The likeliest is {group.name!r}.")
         lines = [
-            *self.sample.input.lines(),
+            *self.sample.lines(),
             Line("node", node.name, self.why),
             Line("group", value, f"{len(group.given):,} groups, such as {group.shown()}"),
             *where_line(_in_a_group(group)),
@@ -62,7 +69,7 @@ class People:
         if rest := [name for name, _ in usable[_MOST_ATTRIBUTES:]]:
             why += f"; {len(rest)} more could be added"
         return [
-            *self.sample.input.lines(names_key="header"),
+            *self.sample.lines(names_key="header"),
             Line("node", self.node.name, f"one row for each id; {self.why}"),
             Line("columns", dict(usable[:_MOST_ATTRIBUTES]), why),
         ]
@@ -70,7 +77,9 @@ class People:
     @staticmethod
     def _describes(columns: list[Column]) -> bool:
         """As age or sex does, which makes no groups."""
-        return any(_kind(each) == "number" or (each.hint and len(each.given) <= 3) for each in columns)
+        return any(
+            _kind(each) == "number" or (each.hint and len(each.given) <= 3) for each in columns
+        )
 
     def _dates(self, group: Column, times: Times) -> list[Line]:
         if not times.time:
@@ -82,11 +91,10 @@ class People:
         if times.until:
             return times.lines() + times.until_lines(np.flatnonzero(rows))
         if pairs.lists and pairs.repeated > 0.1:
-            why = f"each of {pairs.lists:,} times lists the members; {share(pairs.lasting)} are in the next list"
-            return [*times.lines(), Line("snapshots", True, why)]
+            return [*times.lines(), Line("snapshots", True, lists_evidence(pairs))]
         if pairs.repeated > 0.1:
             question = Question(
-                f"The same member and group come up at many times in {times.time.columns[0].name!r}. "
+                f"The same member and group come up often in {times.time.columns[0].name!r}. "
                 "Name it here if it is when a member joins, or write false for fixed groups."
             )
             return [Line("time", question)]
@@ -113,7 +121,11 @@ def people_of(sample: Sample, nodes: frozenset[str], share_seen: float) -> Peopl
 def _in_a_group(group: Column) -> list[Condition]:
     marks = [value for value in group.values if value not in group.given]
     if group.is_whole and group.says(words.ID):
-        marks += [value for value in ("0", "-1") if value in group.values and group.holds([value]).sum() == group.counts.max()]
+        marks += [
+            value
+            for value in ("0", "-1")
+            if value in group.values and group.holds([value]).sum() == group.counts.max()
+        ]
     passes = (group.codes >= 0) & ~group.holds(marks)
     sql = f"NOT {is_among(group, marks)}" if marks else f"{quoted(group)} IS NOT NULL"
     why = f"{share(1 - passes.mean())} of rows have no group"
@@ -126,6 +138,10 @@ def _kind(column: Column) -> str | None:
         return None
     is_number = len(column.known_numbers) == column.filled.sum()
     is_code = column.says(words.ID | words.GROUP | words.TYPE) and not column.says(words.MEASURE)
-    if is_number and not is_code and (distinct > 12 or not column.is_whole or column.says(words.MEASURE)):
+    if (
+        is_number
+        and not is_code
+        and (distinct > 12 or not column.is_whole or column.says(words.MEASURE))
+    ):
         return "number"
     return "category" if distinct <= max(2, len(column) / 2) else None

@@ -1,6 +1,5 @@
 """Drafts the relations in one log."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,16 +8,15 @@ from coevo_spark.drafting import words
 from coevo_spark.drafting.actions import action_of
 from coevo_spark.drafting.columns import Column
 from coevo_spark.drafting.conditions import Condition, passing, quoted, where_line
+from coevo_spark.drafting.direction import direction_lines, lists_both_ways
 from coevo_spark.drafting.ends import Ends, end_lines, share, unknown_ends
 from coevo_spark.drafting.kinds import kind_of
-from coevo_spark.drafting.layers import DIRECTIONS, Layer, layers_of
+from coevo_spark.drafting.layers import Layer, layers_of
 from coevo_spark.drafting.pairs import Pairs
 from coevo_spark.drafting.sample import Sample
 from coevo_spark.drafting.sections import Line, Question
 from coevo_spark.drafting.span import Span
 from coevo_spark.drafting.times import Times, times_of
-
-_ENOUGH_PAIRS = 20
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ class Drafted:
 
 
 def relations_of(name: str, sample: Sample, ranked: list[Ends]) -> list[Drafted]:
-    source = sample.input.lines()
+    source = sample.lines()
     if not ranked:
         kind = Question('Do its links last ("state"), or are they instants ("activity")?')
         lines = [*unknown_ends(sample.columns), *times_of(sample).lines(), Line("kind", kind)]
@@ -63,7 +61,7 @@ class _Log:
 
     def pairs(self, conditions: list[Condition]) -> Pairs:
         rows = self.ends.is_link & passing(conditions, len(self.sample))
-        return Pairs.of(*self.ends.numbered, self.times.time and self.times.time.seconds, rows)
+        return Pairs.of(*self.ends.numbered, self.times.time.seconds if self.times.time else None, rows)
 
     def relation(self, name: str, source: list[Line], layer: Layer | None) -> Drafted:
         conditions = [layer.condition] if layer else []
@@ -84,38 +82,17 @@ class _Log:
         if time and not kind.is_state and not (dated := time.columns[0].filled)[rows].all():
             why = f"{share(1 - dated[rows].mean())} of rows have no time"
             conditions.append(Condition(f"{quoted(time.columns[0])} IS NOT NULL", dated, why))
-        lines += self._direction(pairs, kind.is_state)
+        remarks = self.sample.input.header.remarks
+        lines += direction_lines(pairs, self.ends, self.free, name, remarks)
+        if not kind.is_state and lists_both_ways(pairs):
+            lines.append(Line("repeats", "drop", "a link that is listed both ways counts once"))
         if not kind.is_state:
             lines += [*self._weight(weight, rows), self._min_links(pairs, weight)]
         where = where_line(conditions)
         if not (action or weight) and (doubt := self._doubt_of_rows(pairs, conditions)):
             where = [Line("where", doubt)]
-        span = time and Span.of(name, time, pairs, not kind.is_state, self.sample.is_whole)
+        span = Span.of(name, time, pairs, not kind.is_state, self.sample.is_whole) if time else None
         return Drafted(name, [*source, *where, *lines], span)
-
-    def _direction(self, pairs: Pairs, is_state: bool) -> list[Line]:
-        def directed(value: bool, why: str) -> list[Line]:
-            return [Line("directed", value, why)]
-
-        for column in self.free:
-            said = {column.values[code].lower() for code in np.unique(column.codes[pairs.rows.index]) if code >= 0}
-            if column.hint.lower() == "directed" and said in ({"true"}, {"false"}):
-                return directed(said == {"true"}, f"as {column.name!r} says")
-            if len(said) == 1 and said <= DIRECTIONS and pairs.mirrored < 0.9:
-                return directed(said == {"directed"}, f"every row says {min(said).title()!r}")
-        if said_above := re.match(r"%\s*(a?sym)\b|%%.* (symmetric)", self.sample.input.header.remarks):
-            return directed(said_above[1] == "asym", "as the file's first line says")
-        if len(pairs.distinct) < _ENOUGH_PAIRS:
-            return directed(True, "too few pairs to tell; false if a to b is also b to a")
-        if pairs.mirrored >= 0.98:
-            why = "nearly every link is listed both ways"
-            return directed(False, why) + [Line("repeats", "drop", "it counts once")] * (not is_state)
-        names = " ".join([self.ends.src.hint, self.ends.dst.hint])
-        general = {"src", "dst", "source", "target", "from", "to"}
-        has_roles = self.ends.have_roles and words.says(names, (words.SENDER | words.RECEIVER) - general)
-        if pairs.mutual == 0 and not has_roles and not self.ends.split:
-            return directed(False, "no pair is ever listed both ways; true if the order has a meaning")
-        return directed(True, f"{share(pairs.mutual)} of the pairs also come up the other way round")
 
     def _weight(self, weight: Column | None, rows: np.ndarray) -> list[Line]:
         if weight:
@@ -134,12 +111,12 @@ class _Log:
             strong = int((links >= least).sum())
             if strong >= 0.2 * len(links) or strong * scale >= 1000:
                 break
-        why = f"{share(strong / max(1, len(links)))} of the pairs have so many, and count in detection"
+        why = f"{share(strong / max(1, len(links)))} of pairs have so many, for detection"
         return Line("min_links", least, why)
 
     def _doubt_of_rows(self, pairs: Pairs, conditions: list[Condition]) -> Question | None:
         """A table of all pairs, in which a column says which of them are linked."""
-        if len(pairs.distinct) < 2 * _ENOUGH_PAIRS or pairs.density < 0.8 or pairs.rows.duplicated().mean() > 0.01:
+        if len(pairs.distinct) < 40 or pairs.density < 0.8 or pairs.rows.duplicated().mean() > 0.01:
             return None
         for column in self.free:
             if column.is_numeric and 0.2 < (column.numbers[pairs.rows.index] == 0).mean() < 1:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from coevo_spark.drafting.columns import Column
 from coevo_spark.drafting.inputs import Input
+from coevo_spark.drafting.sections import Line
 from coevo_spark.errors import CoevoError
 from coevo_spark.reading.preview import text_blocks
 
@@ -37,6 +38,13 @@ class Sample:
     @property
     def is_whole(self) -> bool:
         return len(self) == self.total
+
+    def lines(self, names_key: str = "columns") -> list[Line]:
+        """The keys that say where the rows are."""
+        path, *others = self.input.lines(names_key)
+        if not self.is_whole:
+            path = replace(path, why=f"{path.why}; judged by {len(self):,} of {self.total:,} rows")
+        return [path, *others]
 
     def without(self, *used: Column) -> list[Column]:
         return [column for column in self.columns if column not in used]

@@ -36,5 +36,6 @@ class Span:
     def resolution(self) -> float:
         """The step between its times, where rows come in batches such as one for each month."""
         gaps = np.diff(np.unique(self.seconds))
-        is_batched = len(gaps) and len(self.seconds) >= 3 * len(gaps)
+        is_regular = len(gaps) >= 4 and not (gaps % gaps.min()).any()
+        is_batched = is_regular or (len(gaps) and len(self.seconds) >= 3 * len(gaps))
         return max(self.covers, gaps.min() if is_batched else 0)

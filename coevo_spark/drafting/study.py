@@ -38,6 +38,15 @@ class _Table:
     def rank(self) -> tuple[bool, float]:
         return self.ends[0].rank if self.ends else (False, -1)
 
+    @property
+    def is_surely_a_log(self) -> bool:
+        if not self.ends or not self.ends[0].are_plain:
+            return False
+        # Beside a column of people, two attributes may well have the same few values.
+        has_key = any(column.is_unique for column in self.sample.columns)
+        is_few = len(self.ends[0].nodes) < 15
+        return self.ends[0].have_roles or not (has_key and is_few)
+
 
 def draft(paths: list[str], folder: Path, source: Source) -> list[Section]:
     """`folder` is where the study file will be, and `source` has the keys for all files."""
@@ -67,7 +76,10 @@ def draft(paths: list[str], folder: Path, source: Source) -> list[Section]:
 def _table(name: str, found: Input) -> _Table:
     """Of its columns of lists, at most one can be read: that of the receivers."""
     header = found.header
-    likely = sorted(header.lists, key=lambda each: (not words.says(each, words.RECEIVER), not words.says(each, words.ID)))
+    likely = sorted(
+        header.lists,
+        key=lambda each: (not words.says(each, words.RECEIVER), not words.says(each, words.ID)),
+    )
     headers = [replace(header, names=[*header.names, each], receivers=each) for each in likely[:3]]
     tables = []
     for tried in (header, *headers):
@@ -90,7 +102,7 @@ def _key(columns: list[Column]) -> list[Column]:
 
 def _people(tables: list[_Table]) -> dict[int, People]:
     """The tables that hold no links, but ids from those that do."""
-    logs = [table for table in tables if table.ends and table.ends[0].are_plain]
+    logs = [table for table in tables if table.is_surely_a_log]
     logs = logs or [max(tables, key=lambda table: table.rank)]
     nodes = frozenset().union(*(table.ends[0].nodes for table in logs if table.ends))
     seen = min(len(table.sample) / table.sample.total for table in logs)
@@ -105,10 +117,12 @@ def _people(tables: list[_Table]) -> dict[int, People]:
 
 def _are_both_people(table: _Table, nodes: frozenset[str], found: People) -> bool:
     """As in a log whose few senders and receivers differ, but are all known from other logs."""
-    if not table.ends or not table.ends[0].rank[0] and table.ends[0].src.is_numeric:
+    if not table.ends or (not table.ends[0].rank[0] and table.ends[0].src.is_numeric):
         return False
     columns = table.ends[0].src, table.ends[0].dst
-    if columns[0].is_numeric and (found.node.is_unique or any(each.says(words.GROUP) for each in columns)):
+    if columns[0].is_numeric and (
+        found.node.is_unique or any(each.says(words.GROUP) for each in columns)
+    ):
         return False  # small numbers match by accident
     return all(2 * len(column.ids & nodes) > len(column.ids) for column in columns)
 
@@ -122,9 +136,16 @@ def _relation_sections(logs: list[list[Drafted]]) -> list[Section]:
         for line in (divided[0].lines if len(divided) > 1 else ())
         if line.key not in _OWN_KEYS
         and all(line in relation.lines for relation in divided)
-        and all(line.key in (own.key for own in relation.lines if not own.is_proposal) for relation in others)
+        and all(
+            line.key in (own.key for own in relation.lines if not own.is_proposal)
+            for relation in others
+        )
     ]
-    sections = [Section(("defaults",), shared, ["These hold for every relation that does not set them."])] if shared else []
+    sections = (
+        [Section(("defaults",), shared, ["These hold for every relation that does not set them."])]
+        if shared
+        else []
+    )
     taken: list[str] = []
     for log in logs:
         for relation in log:
@@ -145,7 +166,9 @@ def _add_people(sections: list[Section], name: str, people: People) -> None:
     if attributes and not any(section.title == ("attributes",) for section in sections):
         sections.append(Section(("attributes",), attributes))
     elif attributes:
-        sections[0].notes.append(f"The attributes in {file!r} are left out: a study takes one such file.")
+        sections[0].notes.append(
+            f"The attributes in {file!r} are left out: a study takes one such file."
+        )
     elif not groups:
         sections[0].notes.append(f"{file!r} is left out: it holds no links, groups or attributes.")
 
@@ -156,5 +179,7 @@ def _through_time(calendar: Calendar) -> list[Section]:
     memory = Line("memory", "4w", "how long a link counts as recent; default: 4 periods", True)
     return [
         Section(("tracking",), [calendar.every()], ["Follows communities through time."]),
-        Section(("predictors",), [memory], ["Models of what predicts a link, a tie's end, or leaving."]),
+        Section(
+            ("predictors",), [memory], ["Models of what predicts a link, a tie's end, or leaving."]
+        ),
     ]

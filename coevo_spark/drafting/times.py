@@ -138,7 +138,9 @@ def _is_clock(column: Column, beside_dates: bool) -> bool:
     is_named = column.says(frozenset({"time", "clock", "hour", "hhmmss", "hhmm"}))
     is_small = column.is_whole and column.lies_between(0, 240_000)
     is_bare = not column.says(words.MEASURE) and len(words.tokens(column.hint)) <= 2
-    fits = is_small and ((column.known_numbers % 100 < 60).all() or column.known_numbers.max() < 86_400)
+    fits = is_small and (
+        (column.known_numbers % 100 < 60).all() or column.known_numbers.max() < 86_400
+    )
     return (column.holds_clocks and not column.says(words.MEASURE)) or (
         beside_dates and is_named and is_bare and bool(fits)
     )
@@ -148,8 +150,12 @@ def _may_hold_times(column: Column) -> bool:
     is_named = column.says(_TIMELY | words.END) and not column.says(words.MEASURE - words.COUNT)
     if not column.is_numeric:
         has_digits = all(re.search("[0-9]", value) for value in column.given[:20])
-        return column.holds_dates or (column.says(words.TIME) and has_digits and not column.says(words.ID))
-    if column.says(words.ID | words.MEASURE | words.PERSON) and not column.says(words.TIME | words.STEP):
+        return column.holds_dates or (
+            column.says(words.TIME) and has_digits and not column.says(words.ID)
+        )
+    if column.says(words.ID | words.MEASURE | words.PERSON) and not column.says(
+        words.TIME | words.STEP
+    ):
         return column.says(frozenset({"day", "week"})) and column.says(words.ID)
     if is_named or column.holds_dates or column.holds_epochs or column.holds_years:
         return True
@@ -184,7 +190,9 @@ def _are_alike(columns: list[Column], others: list[Column]) -> bool:
         return column.holds_dates, column.holds_epochs, column.holds_years
 
     is_step = not any(form(columns[0]))
-    return form(columns[0]) == form(others[0]) and (not is_step or columns[0].says(words.END) or not columns[0].hint)
+    return form(columns[0]) == form(others[0]) and (
+        not is_step or columns[0].says(words.END) or not columns[0].hint
+    )
 
 
 def _is_later(end: Moments, start: Moments) -> bool:
@@ -202,7 +210,9 @@ def _from_file_names(sample: Sample) -> Moments | None:
         return None
     if re.match("part|chunk|shard", sample.input.files[0].place.name.lower()):
         return None
-    moments = moments_of([Column.of("file", sample.input.label, pa.array(times).take(sample.files))])
+    moments = moments_of(
+        [Column.of("file", sample.input.label, pa.array(times).take(sample.files))]
+    )
     return moments if moments.has_time.all() or moments.time_format else None
 
 
@@ -212,8 +222,16 @@ def _doubt_of_none(free: list[Column], unlikely: list[list[Column]]) -> Question
         is_counted = column.is_whole and len(column.given) > 1 and not column.is_serial
         is_bare = is_counted and not column.says(words.ID | words.MEASURE)
         is_even = is_counted and column.counts.max() < 0.3 * len(column) and len(column) >= 20
-        is_unread = column.says(words.TIME | words.STEP | {"day", "week", "month", "year"}) and len(column.given) > 1
-        if is_unread or [column] in unlikely or column.holds_clocks or (is_bare and (column.rises or (is_even and not column.hint))):
+        is_unread = (
+            column.says(words.TIME | words.STEP | {"day", "week", "month", "year"})
+            and len(column.given) > 1
+        )
+        if (
+            is_unread
+            or [column] in unlikely
+            or column.holds_clocks
+            or (is_bare and (column.rises or (is_even and not column.hint)))
+        ):
             return Question(
                 f"Does {column.name!r} ({column.shown()}) hold the time of each row? If so, name "
                 "it here and run coevo check; if rows have no time, write false."

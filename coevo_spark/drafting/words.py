@@ -75,6 +75,10 @@ ACTIVITY = _words(
     "transaction transfer payment gift contact interaction meeting answer raid visit match "
     "fight event activity post quote share tweet proximity"
 )
+ONE_WAY = _words(
+    "trust follow follower following advice nomination cite citation cit message msg mail email "
+    "call sms attack reply comment like retweet mention transfer payment gift answer vote rating"
+)
 GRANT = _words(
     "grant granted join joined add added follow followed create created start started accept "
     "accepted begin enter entered formed subscribe connect up on friend"

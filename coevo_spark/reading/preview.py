@@ -80,7 +80,9 @@ def _flat(file: File, names: list[str], source: Source) -> list[str]:
         next(decoded(file, _wanted(names, None), source), None)
     except CoevoError:
         half = len(names) // 2
-        return [*_flat(file, names[:half], source), *_flat(file, names[half:], source)] if half else []
+        return (
+            [*_flat(file, names[:half], source), *_flat(file, names[half:], source)] if half else []
+        )
     return names
 
 

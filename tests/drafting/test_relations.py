@@ -1,0 +1,183 @@
+"""What a draft says of one log."""
+
+import json
+import random
+from datetime import timedelta
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from coevo_spark import CoevoError, Study
+from tests.drafting.drafts import START, draft, links, relation, study, table, ties
+
+LINKS, TIES = links(), ties()
+DAY, T = timedelta(days=1), "2006-01-02 03:04:05"
+draw = random.Random(1)
+
+
+def seconds(time):
+    return int((time - START).total_seconds())
+
+
+def numbered(rows):
+    return [(number, *row) for number, row in enumerate(rows, 1)]
+
+
+YEARLY = [(a, b, 1950 + (time - START).days // 7) for a, b, time in LINKS]
+ENDED = [(a, b, time + 9 * DAY) for a, b, time in TIES[::3]]
+ONE_WAY = [row for row in LINKS if row[0] < row[1]]
+READINGS = {
+    "a serial number is no end": (
+        table("casenum,code1,code2,year", numbered(YEARLY)),
+        {"src": "code1", "dst": "code2", "time": "year", "kind": "activity"},
+    ),
+    "nor is it without a header": (
+        table("", numbered(LINKS)),
+        {"src": "column2", "dst": "column3", "time": "column4"},
+    ),
+    "names that say nothing": (
+        table("p,q,r,s", [(f"how are you {n} my dear old friend", t, a, b) for n, a, b, t in numbered(LINKS)]),
+        {"src": "r", "dst": "s", "time": "q"},
+    ),
+    "a name that misleads": (
+        table("source,user,peer,at", [(draw.choice(["web", "app"]), *row) for row in LINKS]),
+        {"src": "user", "dst": "peer"},
+    ),
+    "the receiver comes first": (table("to,from,at", LINKS), {"src": "from", "dst": "to"}),
+    "elapsed seconds come first": (
+        table("", [(seconds(time), a, b) for a, b, time in LINKS], " "),
+        {"src": "column2", "dst": "column3", "time": "column1", "time_format": "elapsed_s"},
+    ),
+    "steps": (
+        table("i,j,week", [(a, b, (time - START).days // 7) for a, b, time in LINKS]),
+        {"src": "i", "dst": "j", "time": "week", "time_format": "elapsed_w"},
+    ),
+    "a date and a clock": (
+        table("a,b,date,time", [(a, b, f"{t:%Y%m%d}", f"{t:%H%M%S}") for a, b, t in LINKS]),
+        {"time": ["date", "time"]},
+    ),
+    "dates in three columns": (
+        table(
+            "a,b,start_day,start_month,start_year,end_day,end_month,end_year",
+            [(a, b, t.day, t.month, t.year, *((9, 9, 2021) if a % 2 else "   ")) for a, b, t in TIES],
+        ),
+        {
+            "time": ["start_year", "start_month", "start_day"],
+            "until": ["end_year", "end_month", "end_day"],
+        },
+    ),
+    "the day of signing up is not the link's": (
+        table("since,a,b,sent", [(START - a * DAY, a, b, time) for a, b, time in LINKS]),
+        {"time": "sent", "until": None},
+    ),
+    "pairs that never repeat": (table("a,b,t", TIES), {"kind": "state", "directed": True}),
+    "a later time ends ties": (
+        table("", [(a, b, time, time + 20 * DAY if a % 2 else "NA") for a, b, time in TIES]),
+        {"kind": "state", "time": "column3", "until": "column4"},
+    ),
+    "calls end too": (
+        table("a,b,start,end", [(a, b, time, time + DAY / 500) for a, b, time in LINKS]),
+        {"kind": "activity", "time": "start"},
+    ),
+    "ties of one year": (
+        table("a,b,begin,end", [(a, b, 1990 + a, 1990 + a + b % 3) for a, b, _ in TIES]),
+        {"until": "end", "until_inclusive": True},
+    ),
+    "two values alternate": (
+        table("a,b,t,x", [(*row, "ja") for row in TIES] + [(*row, "nein") for row in ENDED]),
+        {"kind": "state", "action": "x", "grant": ["ja"], "revoke": ["nein"]},
+    ),
+    "two values do not alternate": (
+        table("a,b,t,x", [(*row, draw.randrange(2)) for row in LINKS]),
+        {"kind": "activity", "action": None},
+    ),
+    "counts": (
+        table("a,b,t,n_messages", [(*row, draw.randrange(1, 9)) for row in LINKS]),
+        {"weight": "n_messages"},
+    ),
+    "a price is no count": (
+        table("a,b,t,price", [(*row, draw.randrange(1, 90)) for row in LINKS]),
+        {"src": "a", "dst": "b", "weight": None},
+    ),
+    "never both ways": (table("a,b,t", ONE_WAY), {"directed": False, "repeats": None}),
+    "but the names give roles": (table("winner,loser,t", ONE_WAY), {"directed": True}),
+    "always both ways": (
+        table("a,b,t", LINKS + [(b, a, time) for a, b, time in LINKS]),
+        {"directed": False, "repeats": "drop"},
+    ),
+    "stated": (table("a,b,t,Type", [(*row, "Undirected") for row in LINKS]), {"directed": False}),
+    "lists": (
+        table("from,to,t", [(f"u{a}", f"u{b}; u{b + 1}", time) for a, b, time in LINKS]),
+        {"split": ";"},
+    ),
+    "names with commas": (
+        table("from,to,t", [(f"Doe{a}, J", f"Doe{b}, J", time) for a, b, time in LINKS]),
+        {"split": None},
+    ),
+    "no header and no time": ("ann,bob\nbob,cy\n", {"kind": "state", "time": False}),
+    "konect": ("% sym unweighted\n1 2\n1 3\n", {"directed": False}),
+    "konect with times": ("% 1 2 2\n1 2  1\t1136171045\n", {"dst": "column2", "time": "column4"}),
+    "r": (f'"from" "to" "at"\n"1" "a" "b" {T}\n', {"src": "from", "time": "at"}),
+    "rails": (
+        f"trade_id,a,b,updated_at,created_at\n1,2,3,{T},{T}\n",
+        {"src": "a", "dst": "b", "time": "created_at"},
+    ),
+}
+
+
+@pytest.mark.parametrize("case", READINGS)
+def test_readings(tmp_path, case):
+    content, expected = READINGS[case]
+    found = relation(tmp_path, content)
+    assert {key: getattr(found, key) for key in expected} == expected
+
+
+WAVES = [(a, b, wave) for wave in (1, 2, 3) for a, b, _ in TIES if (a + b + wave) % 5]
+QUESTIONS = {
+    "relations.log.src: No two columns share": table("a,b,t", [(f"p{a}", f"q{b}", t) for a, b, t in LINKS]),
+    "relations.log.src: 'userId' and 'movieId' seem": table("userId,movieId,t", LINKS),
+    "relations.log.src: .* share about as many": table("p,q,r,t", [(a, b, draw.randrange(1, 31), t) for a, b, t in LINKS]),
+    "relations.log.time_format: .* the day or the month": table("a,b,t", [(a, b, f"{1 + t.day % 12}/{t.month}/2020") for a, b, t in LINKS]),
+    "relations.log.time: Does 'x'": table("a,b,x", [(a, b, seconds(t)) for a, b, t in LINKS]),
+    "relations.log.until_inclusive": table("a,b,begin,end", [(a, b, 1990, 1991 + b) for a, b, _ in TIES]),
+    "relations.log.kind: Does each time list": table("a,b,year", [(a, b, 2000 + wave) for a, b, wave in WAVES]),
+    "relations.log.where: Nearly every": table("a,b,war", [(a, b, int(a * b % 7 == 1)) for a in range(12) for b in range(a)]),
+    "start: 99% of the links": table("a,b,t", [(1, 2, "1979-12-31 16:00:00"), *LINKS]),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("question", QUESTIONS)
+def test_a_draft_with_a_question_names_it_and_does_not_run(tmp_path, question):
+    path = draft(tmp_path, {"log.csv": QUESTIONS[question]})
+    with pytest.raises(CoevoError, match=question):
+        Study.from_toml(path)
+
+
+def test_names_break_ties_but_do_not_overrule_the_values(tmp_path):
+    files = {
+        "friends.csv": table("a,b,t", LINKS),
+        "messages.csv": table("a,b,t", TIES),
+        "advice.csv": table("a,b,date", [(a, b, START + 40 * wave * DAY) for a, b, wave in WAVES]),
+    }
+    found = study(tmp_path, files).relations
+    assert [each.kind for each in found.values()] == ["activity", "activity", "state"]
+    assert found["advice"].snapshots
+
+
+def test_encoding(tmp_path):
+    content = table("von,für,t", LINKS).encode("cp1252")
+    with pytest.raises(CoevoError, match="--encoding cp1252"):
+        draft(tmp_path, {"log.csv": content})
+    with pytest.raises(CoevoError, match="--encoding: 'klingon' is no encoding"):
+        draft(tmp_path, {"log.csv": content}, encoding="klingon")
+    found = study(tmp_path, {"log.csv": content}, encoding="cp1252").relations["log"]
+    assert (found.dst, found.encoding) == ("für", "cp1252")
+
+
+def test_typed_lists_are_receivers(tmp_path):
+    a, b, time = zip(*LINKS, strict=True)
+    columns = {"tags": [["x"]] * len(a), "by": a, "seen": [[n, n + 1] for n in b], "at": time}
+    pq.write_table(pa.table(columns), tmp_path / "log.parquet")
+    found = relation(tmp_path, None, "log.parquet")
+    assert (found.src, found.dst, found.time) == ("by", "seen", "at")
