@@ -1,6 +1,5 @@
 """`coevo init`: writes a draft of a study, and says what is left to answer."""
 
-import re
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -20,13 +19,9 @@ def write_draft(paths: list[str], out: Path, encoding: str | None = None) -> str
     try:
         sections = draft(paths, out.absolute().parent, _source(encoding))
     except CoevoError as error:
-        # There is no study yet in which to set a key.
-        advice = re.sub(
-            'Set the key encoding, such as encoding = "(.*?)"',
-            r"Give --encoding, such as --encoding \1",
-            str(error),
-        )
-        raise CoevoError(advice.replace("in the key encoding", "with --encoding")) from None
+        if "key encoding" not in str(error):
+            raise
+        raise CoevoError(f"{error} For init, give it like this: --encoding cp1252") from None
     title = comment(f"A draft. Each comment gives the evidence. Next: coevo check {out.name}")
     try:
         with out.open("x", encoding="utf-8") as stream:

@@ -57,7 +57,8 @@ class Column:
 
     def spellings(self, values: Iterable[str]) -> list[str]:
         """The cells that stand for these values."""
-        return sorted(self.cells.filter(pa.array(self.holds(values))).unique().to_pylist())
+        cells = self.cells.filter(pa.array(self.holds(values))).unique().to_pylist()
+        return sorted({cell.strip() for cell in cells})
 
     @cached_property
     def counts(self) -> np.ndarray:

@@ -177,7 +177,9 @@ def _doubt(ranked: list[Ends], columns: list[Column], remarks: str) -> str | Non
         return f"{both} seem to hold two kinds of things, but a link joins two of one kind."
     if not ends.rank[0]:
         is_all = len([each for each in ranked if not _has_time(each)]) == 1 and not _has_time(ends)
-        if not ends.overlap and not (len(src) < _FEW_ROWS and (is_all or ends.are_named)):
+        is_tiny = len(src) < _FEW_ROWS
+        is_all = is_all or (is_tiny and not src.hint and [src, dst] == columns[:2])
+        if not ends.overlap and not (is_tiny and (is_all or ends.are_named)):
             return "No two columns share many ids, as the ends of links among people would."
         if not (is_all or ends.are_named):
             return f"{both} share values, but one of them looks like a time or a row's number."

@@ -33,6 +33,11 @@ class Input:
     header: Header
     source: Source
 
+    @property
+    def is_one_of_several(self) -> bool:
+        """Whether it is a table or sheet that the user did not ask for by name."""
+        return self.label in (self.source.table, self.source.sheet)
+
     def lines(self, names_key: str = "columns") -> list[Line]:
         """The keys that say where its rows are."""
         count = f"{len(self.files)} files with the same" if len(self.files) > 1 else "its"

@@ -26,9 +26,12 @@ class Kind:
 
 
 def kind_of(
-    pairs: Pairs, times: Times, action: Action | None, hints: str, is_counted: bool
+    pairs: Pairs, times: Times, action: Action | None, hints: str, is_counted: bool, whole: Pairs
 ) -> Kind:
-    """`hints` are the names of the relation and its columns. A counted row sums up several."""
+    """`hints` are the names of the relation and its columns. A counted row sums up several.
+
+    `whole` are the pairs of all relations in the same log.
+    """
     if not times.time:
         return Kind("state", "with no times, all links are there from the start")
     if action:
@@ -37,7 +40,9 @@ def kind_of(
     lasts, passes = lasts and not passes, passes and not lasts
     repeats = f"{share(pairs.repeated)} of the rows repeat a pair"
     rows = pairs.rows.index.to_numpy()
-    is_ended = times.until and (times.until.says(words.END) or (pairs.repeated < 0.3 and not passes))
+    is_ended = times.until and (
+        times.until.says(words.END) or (pairs.repeated < 0.3 and not passes)
+    )
     if is_ended and not _are_brief(pairs, times):
         return Kind("state", "a later time ends each tie", tuple(times.until_lines(rows)))
     if pairs.lists and pairs.repeated > 0.1:
@@ -54,7 +59,8 @@ def kind_of(
         return Kind("activity", f"a row counts links, and {repeats}")
     if lasts and pairs.repeated < 0.3:
         return Kind("state", f"{repeats}, and the name says that ties last")
-    if pairs.repeated < 0.01 and len(pairs) >= 30 and not passes:
+    is_enough = len(pairs) >= 30 or (len(whole) >= 30 and whole.repeated < 0.01)
+    if pairs.repeated < 0.01 and is_enough and not passes:
         return Kind("state", f"{repeats}, so each seems to start a tie that lasts")
     return Kind("activity", repeats)
 

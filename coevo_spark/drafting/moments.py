@@ -3,7 +3,6 @@
 import tempfile
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
-
 from typing import Any
 
 import numpy as np

@@ -59,6 +59,12 @@ class People:
         ]
         return Drafted(name, lines)
 
+    def has_more_than(self, groups: Drafted) -> bool:
+        """Whether it has attributes beside those groups."""
+        used = [line.value for line in groups.lines]
+        others = self.sample.without(self.node)
+        return any(_kind(column) and column.name not in used for column in others)
+
     def attributes(self) -> list[Line]:
         """Empty unless there is one row for each person."""
         found = {column.name: _kind(column) for column in self.sample.without(self.node)}

@@ -1,6 +1,7 @@
 """Drafts the relations in one log."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -37,7 +38,7 @@ def relations_of(name: str, sample: Sample, ranked: list[Ends]) -> list[Drafted]
     times = times_of(sample, ends.src, ends.dst)
     source += [*end_lines(ranked, sample.columns, sample.input.header.remarks), *times.lines()]
     log = _Log(sample, ends, times, sample.without(ends.src, ends.dst, *times.columns))
-    action = action_of(log.free, log.pairs([])) if times.time else None
+    action = action_of(log.free, log.whole) if times.time else None
     layers = layers_of([each for each in log.free if not action or each is not action.column], ends)
     linked = [layer for layer in layers if (layer.condition.passes & ends.is_link).any()]
     if not linked:
@@ -59,21 +60,27 @@ class _Log:
     free: list[Column]
     """The columns that hold neither an end nor a time."""
 
+    @cached_property
+    def whole(self) -> Pairs:
+        return self.pairs([])
+
     def pairs(self, conditions: list[Condition]) -> Pairs:
         rows = self.ends.is_link & passing(conditions, len(self.sample))
-        return Pairs.of(*self.ends.numbered, self.times.time.seconds if self.times.time else None, rows)
+        return Pairs.of(
+            *self.ends.numbered, self.times.time.seconds if self.times.time else None, rows
+        )
 
     def relation(self, name: str, source: list[Line], layer: Layer | None) -> Drafted:
         conditions = [layer.condition] if layer else []
         own = passing(conditions, len(self.sample))
         conditions += [each for each in self.ends.conditions() if not each.passes[own].all()]
-        pairs, time = self.pairs(conditions), self.times.time
+        pairs, time = self.pairs(conditions) if conditions else self.whole, self.times.time
         rows = passing(conditions, len(self.sample))
         weight = next((column for column in self.free if _counts_links(column, rows)), None)
         named = [self.ends.src, self.ends.dst, *self.times.columns[:1]]
         hints = name if layer else " ".join([name, *(column.hint for column in named)])
         action = action_of(self.free, pairs) if time else None
-        kind = kind_of(pairs, self.times, action, hints, weight is not None)
+        kind = kind_of(pairs, self.times, action, hints, weight is not None, self.whole)
         lines = [Line("kind", kind.name, kind.why), *kind.ending]
         if kind.is_state and not action and weight and not weight.numbers[rows].all():
             why = f"a row whose {weight.name!r} is 0 is no tie"

@@ -28,7 +28,7 @@ _COMMUNITIES = Section(
 _OWN_KEYS = ("where", "min_links", "until", "until_inclusive", "action", "grant", "revoke")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Table:
     name: str
     sample: Sample
@@ -53,11 +53,11 @@ def draft(paths: list[str], folder: Path, source: Source) -> list[Section]:
     inputs = inputs_of(paths, folder, source)
     tables = list(map(_table, short_names([found.label for found in inputs]), inputs))
     people = _people(tables)
-    logs = [
-        relations_of(table.name, table.sample, table.ends)
-        for index, table in enumerate(tables)
-        if index not in people
-    ]
+    others = [table for index, table in enumerate(tables) if index not in people]
+    # A database or a workbook has other tables beside its logs.
+    strays = [table for table in others if table.sample.input.is_one_of_several and not table.is_surely_a_log]
+    strays = strays if len(strays) < len(others) else []
+    logs = [relations_of(table.name, table.sample, table.ends) for table in others if table not in strays]
     relations = [relation for log in logs for relation in log]
     is_open = any(
         line.key.startswith("time") and isinstance(line.value, Question)
@@ -66,7 +66,8 @@ def draft(paths: list[str], folder: Path, source: Source) -> list[Section]:
     )
     calendar = calendar_of([relation.span for relation in relations if relation.span], is_open)
     zone = Line("timezone", "UTC", "of the periods, and of times that have no offset")
-    top = Section((), [*calendar.lines, zone])
+    notes = [f"{table.sample.input.label!r} is left out: it seems to hold no links." for table in strays]
+    top = Section((), [*calendar.lines, zone], notes)
     sections = [top, *_relation_sections(logs)]
     for index, found in people.items():
         _add_people(sections, tables[index].name, found)
@@ -109,7 +110,7 @@ def _people(tables: list[_Table]) -> dict[int, People]:
     return {
         index: found
         for index, table in enumerate(tables)
-        if not any(table is log for log in logs)
+        if table not in logs
         and (found := people_of(table.sample, nodes, seen))
         and not _are_both_people(table, nodes, found)
     }
@@ -160,7 +161,7 @@ def _add_people(sections: list[Section], name: str, people: People) -> None:
     groups, attributes = people.groups(name), people.attributes()
     if groups:
         sections.append(Section(("groups", unused(name, taken)), groups.lines))
-        if len(people.sample.columns) == 2:
+        if not people.has_more_than(groups):
             return
     file = people.sample.input.label
     if attributes and not any(section.title == ("attributes",) for section in sections):

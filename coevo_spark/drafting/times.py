@@ -168,7 +168,7 @@ def _may_hold_times(column: Column) -> bool:
 
 def _rank(columns: list[Column], ids: tuple[Column, ...]) -> tuple[object, ...]:
     first = columns[0]
-    is_named = first.says(_TIMELY)
+    is_named = first.says(_TIMELY | words.END)
     # As the day on which the sender's account was made.
     is_personal = len(ids) > 1 and len(first.given) > 5 and any(map(first.follows_from, ids))
     is_dated = first.holds_dates or first.holds_epochs or first.holds_years or len(columns) > 1

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from coevo_spark.errors import CoevoError
 from coevo_spark.reading.decoding import column_names, decoded, naming_source
 from coevo_spark.reading.files import File
-from coevo_spark.reading.formats import excel
+from coevo_spark.reading.formats import excel, sqlite
 from coevo_spark.reading.formats.layout import guess_layout, is_marked
 from coevo_spark.reading.formats.names import LINE
 from coevo_spark.reading.formats.streams import read_head
@@ -35,10 +35,14 @@ def tables_in(file: File, source: Source) -> dict[str | None, Source]:
         if file.format == "excel":
             sheets = excel.read_sheets(file).items()
             key, names = "sheet", [name for name, rows in sheets if len(rows) > 2 and rows[-1][1:]]
+        elif file.format == "sqlite":
+            key, names = "table", [name for name in sqlite.table_names(file) if _has_rows(file, name)]
         else:
             return {None: source}
     several = {name: source.model_copy(update={key: name}) for name in names}
-    return dict(several.items()) if len(several) > 1 else {None: source}
+    if len(several) == 1:
+        return {None: several[names[0]]}
+    return dict(several.items()) or {None: source}
 
 
 def header_of(file: File, source: Source) -> Header:
@@ -66,6 +70,12 @@ def text_blocks(file: File, header: Header, source: Source) -> Iterator[pa.Table
             yield pa.table({name: block[key].cast(pa.string()) for key, name in wanted.items()})
 
 
+def _has_rows(file: File, table: str) -> bool:
+    source = Source(table=table)
+    names = column_names(file, source)
+    return len(names) > 1 and any(decoded(file, _wanted(names[:1], None), source))
+
+
 def _text_header(head: str, names: list[str]) -> Header:
     layout = guess_layout(head)
     if not layout.has_header:
@@ -87,7 +97,6 @@ def _flat(file: File, names: list[str], source: Source) -> list[str]:
 
 
 def _wanted(names: list[str], receivers: str | None) -> dict[str, str]:
-    # Under this key, a record may lack the column.
-    return {
-        "dst" if name == receivers else f"until_{index}": name for index, name in enumerate(names)
-    }
+    # Under these keys a record may lack a column, and a space may part the last from its clock.
+    keys = [*(f"until_{index}" for index in range(len(names) - 1)), "until"]
+    return {"dst" if name == receivers else key: name for key, name in zip(keys, names, strict=False)}

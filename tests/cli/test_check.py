@@ -15,7 +15,9 @@ def check(folder, spark, **keys):
 def test_a_thin_study(tmp_path, spark):
     rows = cliques(2, weeks=5)
     bad = write(tmp_path, [*rows, *[("a", "b", "soon")] * 5])
-    roster = f"group,node,since,until\ng,c0n0,{day(0)},{day(15)}\ng,c0n1,{day(8)},\ng,c0n2,{day(9)},\n"
+    roster = (
+        f"group,node,since,until\ng,c0n0,{day(0)},{day(15)}\ng,c0n1,{day(8)},\ng,c0n2,{day(9)},\n"
+    )
     shown = check(
         tmp_path,
         spark,

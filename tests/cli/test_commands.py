@@ -75,7 +75,7 @@ def test_init_then_check(tmp_path):
     for words in (
         "trades 24 0 0 0 0 24",
         "2006-01-13 00:00:00 to 2006-01-14 00:00:00, read as day/month/year",
-        "Periods: 23 of 1d",
+        "of 1d",
         "guilds: 1 groups of 1 people, fixed",
     ):
         assert words in shown

@@ -1,6 +1,5 @@
 """What a draft says of one log."""
 
-import json
 import random
 from datetime import timedelta
 
@@ -37,7 +36,10 @@ READINGS = {
         {"src": "column2", "dst": "column3", "time": "column4"},
     ),
     "names that say nothing": (
-        table("p,q,r,s", [(f"how are you {n} my dear old friend", t, a, b) for n, a, b, t in numbered(LINKS)]),
+        table(
+            "p,q,r,s",
+            [(f"how are you {n} my dear old friend", t, a, b) for n, a, b, t in numbered(LINKS)],
+        ),
         {"src": "r", "dst": "s", "time": "q"},
     ),
     "a name that misleads": (
@@ -60,7 +62,10 @@ READINGS = {
     "dates in three columns": (
         table(
             "a,b,start_day,start_month,start_year,end_day,end_month,end_year",
-            [(a, b, t.day, t.month, t.year, *((9, 9, 2021) if a % 2 else "   ")) for a, b, t in TIES],
+            [
+                (a, b, t.day, t.month, t.year, *((9, 9, 2021) if a % 2 else "   "))
+                for a, b, t in TIES
+            ],
         ),
         {
             "time": ["start_year", "start_month", "start_day"],
@@ -144,7 +149,7 @@ QUESTIONS = {
     "relations.log.kind: Does each time list": table("a,b,year", [(a, b, 2000 + wave) for a, b, wave in WAVES]),
     "relations.log.where: Nearly every": table("a,b,war", [(a, b, int(a * b % 7 == 1)) for a in range(12) for b in range(a)]),
     "start: 99% of the links": table("a,b,t", [(1, 2, "1979-12-31 16:00:00"), *LINKS]),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("question", QUESTIONS)
@@ -173,6 +178,34 @@ def test_encoding(tmp_path):
         draft(tmp_path, {"log.csv": content}, encoding="klingon")
     found = study(tmp_path, {"log.csv": content}, encoding="cp1252").relations["log"]
     assert (found.dst, found.encoding) == ("für", "cp1252")
+
+
+def test_nested_json(tmp_path):
+    messages = [
+        {"id": n, "at": str(time), "author": {"id": f"u{a}"}, "tags": [{"id": "x"}], "mentions": [{"id": f"u{b}"}]}
+        for n, a, b, time in numbered(LINKS)
+    ]
+    found = relation(tmp_path, json.dumps({"messages": messages}), "log.json")
+    assert (found.src, found.dst, found.time) == ("author.id", "mentions.id", "at")
+
+
+def test_each_table_of_a_database(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "game.db")) as database:
+        frame = pd.DataFrame(LINKS, columns=["a", "b", "at"])
+        frame.to_sql("trades", database)
+        frame[:99].to_sql("gifts", database)
+        pd.DataFrame({"key": ["version", "owner"], "text": ["x", "y"]}).to_sql("settings", database, index=False)
+        pd.DataFrame({"a": [], "b": []}).to_sql("empty", database)
+    found = study(tmp_path, {"game.db": None}).relations
+    assert {name: each.table for name, each in found.items()} == {"gifts": "gifts", "trades": "trades"}
+
+
+@pytest.mark.parametrize("suffix", ["dta", "feather", "xlsx"])
+def test_typed_files(tmp_path, suffix):
+    frame, path = pd.DataFrame(LINKS, columns=["a", "b", "at"]), tmp_path / f"log.{suffix}"
+    {"dta": frame.to_stata, "feather": frame.to_feather, "xlsx": frame.to_excel}[suffix](path)
+    found = relation(tmp_path, None, path.name)
+    assert (found.src, found.dst, found.time, found.kind) == ("a", "b", "at", "activity")
 
 
 def test_typed_lists_are_receivers(tmp_path):

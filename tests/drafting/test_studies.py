@@ -61,7 +61,14 @@ def test_a_sample_is_not_misled_by_a_sorted_file(tmp_path, monkeypatch):
     monkeypatch.setattr(sample, "_RARE_ROWS", 50)
     rows = [(*row, "x") for row in links(120_000, people=2000, days=365)]
     rows.append((1, 2, START + 364 * DAY, "last"))
-    found = keys(tmp_path, {"log.csv": table("a,b,t,type", [(*row, "." * 30) for row in rows]).replace("type", "type,pad", 1)})
+    found = keys(
+        tmp_path,
+        {
+            "log.csv": table("a,b,t,type", [(*row, "." * 30) for row in rows]).replace(
+                "type", "type,pad", 1
+            )
+        },
+    )
     assert list(found["relations"]) == ["x", "last"]
     assert found["relations"]["x"]["kind"] == "activity"
     assert found["period"] == "7d"
@@ -74,7 +81,10 @@ def test_numbered_files_are_one_relation(tmp_path, spark):
 
 
 def test_the_time_in_the_names_of_files(tmp_path, spark):
-    files = {f"nets/{year}.csv": table("", [row[:2] for row in LINKS[year % 7 :: 7]]) for year in (2001, 2002, 2003)}
+    files = {
+        f"nets/{year}.csv": table("", [row[:2] for row in LINKS[year % 7 :: 7]])
+        for year in (2001, 2002, 2003)
+    }
     path = draft(tmp_path, files)
     found = Study.from_toml(path)
     assert (found.period, found.relations["nets"].time) == ("1y", "file")
@@ -106,15 +116,28 @@ PEOPLE = [(person, person % 4 + 1, START + person * DAY) for person in range(1, 
 ROSTERS = {
     "fixed": (table("guild,player", [(g, p) for p, g, _ in PEOPLE]), {"time": False}),
     "spells": (
-        table("player,guild,joined,left", [(p, g, t, t + 30 * DAY if p % 2 else "") for p, g, t in PEOPLE]),
+        table(
+            "player,guild,joined,left",
+            [(p, g, t, t + 30 * DAY if p % 2 else "") for p, g, t in PEOPLE],
+        ),
         {"time": "joined", "until": "left"},
     ),
     "joins and leaves": (
-        table("player,guild,t,what", [(*row, "join") for row in PEOPLE] + [(1, 2, START + 50 * DAY, "leave")]),
+        table(
+            "player,guild,t,what",
+            [(*row, "join") for row in PEOPLE] + [(1, 2, START + 50 * DAY, "leave")],
+        ),
         {"time": "t", "action": "what", "revoke": ["leave"]},
     ),
     "daily lists": (
-        table("day,player,guild", [((START + day * DAY).date(), p, g + (day > p)) for day in range(9) for p, g, _ in PEOPLE]),
+        table(
+            "day,player,guild",
+            [
+                ((START + day * DAY).date(), p, g + (day > p))
+                for day in range(9)
+                for p, g, _ in PEOPLE
+            ],
+        ),
         {"time": "day", "snapshots": True},
     ),
 }
