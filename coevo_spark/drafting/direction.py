@@ -21,10 +21,10 @@ def lists_both_ways(pairs: Pairs) -> bool:
 
 
 def direction_lines(
-    pairs: Pairs, ends: Ends, others: list[Column], name: str, remarks: str
+    pairs: Pairs, whole: Pairs, ends: Ends, others: list[Column], name: str, remarks: str
 ) -> list[Line]:
-    """`remarks` are the comments at the top of the file."""
-    return [Line("directed", *(_stated(pairs, others, remarks) or _judged(pairs, ends, name)))]
+    """`whole` are the pairs of the whole log, and `remarks` the comments at its top."""
+    return [Line("directed", *(_stated(pairs, others, remarks) or _judged(pairs, whole, ends, name)))]
 
 
 def _stated(pairs: Pairs, others: list[Column], remarks: str) -> tuple[bool, str] | None:
@@ -40,7 +40,9 @@ def _stated(pairs: Pairs, others: list[Column], remarks: str) -> tuple[bool, str
     return None
 
 
-def _judged(pairs: Pairs, ends: Ends, name: str) -> tuple[bool, str]:
+def _judged(pairs: Pairs, whole: Pairs, ends: Ends, name: str) -> tuple[bool, str]:
+    if not whole.mutual:  # then all its relations are listed in one way
+        pairs = whole
     if len(pairs.distinct) < _ENOUGH_PAIRS:
         return True, "too few pairs to tell; false if a link from a to b is also one from b to a"
     if lists_both_ways(pairs):

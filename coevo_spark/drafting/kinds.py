@@ -51,10 +51,11 @@ def kind_of(
             return Kind("state", "the name says that ties last", (Line("snapshots", True, why),))
         if pairs.lasting >= 0.5 and len(pairs.distinct) >= 20 and not (passes or is_counted):
             question = Question(
-                'Does each time list all ties that hold then ("state", and add snapshots = true), '
-                'or what happened in its period ("activity")?'
+                'Does each time list all ties that hold then ("state"), or what happened in its '
+                'period ("activity")?'
             )
-            return Kind(question, why)
+            follows = Question("Write true for a state, so that ties can end, and else false.")
+            return Kind(question, why, (Line("snapshots", follows),))
     if is_counted and not lasts:
         return Kind("activity", f"a row counts links, and {repeats}")
     if lasts and pairs.repeated < 0.3:

@@ -90,10 +90,10 @@ class _Log:
             why = f"{share(1 - dated[rows].mean())} of rows have no time"
             conditions.append(Condition(f"{quoted(time.columns[0])} IS NOT NULL", dated, why))
         remarks = self.sample.input.header.remarks
-        lines += direction_lines(pairs, self.ends, self.free, name, remarks)
+        lines += direction_lines(pairs, self.whole, self.ends, self.free, name, remarks)
         if not kind.is_state and lists_both_ways(pairs):
             lines.append(Line("repeats", "drop", "a link that is listed both ways counts once"))
-        if not kind.is_state:
+        if kind.name == "activity":
             lines += [*self._weight(weight, rows), self._min_links(pairs, weight)]
         where = where_line(conditions)
         if not (action or weight) and (doubt := self._doubt_of_rows(pairs, conditions)):

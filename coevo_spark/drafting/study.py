@@ -55,9 +55,17 @@ def draft(paths: list[str], folder: Path, source: Source) -> list[Section]:
     people = _people(tables)
     others = [table for index, table in enumerate(tables) if index not in people]
     # A database or a workbook has other tables beside its logs.
-    strays = [table for table in others if table.sample.input.is_one_of_several and not table.is_surely_a_log]
+    strays = [
+        table
+        for table in others
+        if table.sample.input.is_one_of_several and not table.is_surely_a_log
+    ]
     strays = strays if len(strays) < len(others) else []
-    logs = [relations_of(table.name, table.sample, table.ends) for table in others if table not in strays]
+    logs = [
+        relations_of(table.name, table.sample, table.ends)
+        for table in others
+        if table not in strays
+    ]
     relations = [relation for log in logs for relation in log]
     is_open = any(
         line.key.startswith("time") and isinstance(line.value, Question)
@@ -66,7 +74,9 @@ def draft(paths: list[str], folder: Path, source: Source) -> list[Section]:
     )
     calendar = calendar_of([relation.span for relation in relations if relation.span], is_open)
     zone = Line("timezone", "UTC", "of the periods, and of times that have no offset")
-    notes = [f"{table.sample.input.label!r} is left out: it seems to hold no links." for table in strays]
+    notes = [
+        f"{table.sample.input.label!r} is left out: it seems to hold no links." for table in strays
+    ]
     top = Section((), [*calendar.lines, zone], notes)
     sections = [top, *_relation_sections(logs)]
     for index, found in people.items():

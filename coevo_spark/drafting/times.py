@@ -174,8 +174,8 @@ def _rank(columns: list[Column], ids: tuple[Column, ...]) -> tuple[object, ...]:
     is_dated = first.holds_dates or first.holds_epochs or first.holds_years or len(columns) > 1
     return (
         not (first.says(words.OTHER_TIME) or (is_personal and not is_named)),
-        not is_personal,
         not first.says(words.END) or first.says(words.START - {"created"}),
+        not is_personal,
         is_dated and (is_named or first.holds_dates or not first.hint),
         first.says(words.START),
         len(columns) > 1 or not first.holds_years,

@@ -1,7 +1,7 @@
 """A look at a file before there is a study: its tables, their columns, and their cells as text."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -36,7 +36,10 @@ def tables_in(file: File, source: Source) -> dict[str | None, Source]:
             sheets = excel.read_sheets(file).items()
             key, names = "sheet", [name for name, rows in sheets if len(rows) > 2 and rows[-1][1:]]
         elif file.format == "sqlite":
-            key, names = "table", [name for name in sqlite.table_names(file) if _has_rows(file, name)]
+            key, names = (
+                "table",
+                [name for name in sqlite.table_names(file) if _has_rows(file, name)],
+            )
         else:
             return {None: source}
     several = {name: source.model_copy(update={key: name}) for name in names}
@@ -51,8 +54,11 @@ def header_of(file: File, source: Source) -> Header:
         names = [name for name in names if name and names.count(name) == 1]
         if file.format == "text":
             header = _text_header(read_head(file, source.encoding)[0], names)
+        elif file.format == "excel":
+            is_data = sum(name[0].isdigit() for name in names) >= 2
+            header = _numbered(len(column_names(file, source))) if is_data else Header(names)
         else:
-            flat = names if file.format == "excel" else _flat(file, names, source)
+            flat = _flat(file, names, source)
             header = Header(flat, lists=[name for name in names if name not in flat])
         if len(header.names) + len(header.lists) < 2 or not header.names:
             raise CoevoError("it has fewer than two columns, so it cannot hold links.")
@@ -78,10 +84,13 @@ def _has_rows(file: File, table: str) -> bool:
 
 def _text_header(head: str, names: list[str]) -> Header:
     layout = guess_layout(head)
-    if not layout.has_header:
-        names = [f"column{index + 1}" for index in range(len(layout.names))]
+    header = Header(names) if layout.has_header else _numbered(len(layout.names))
     remarks = "\n".join(filter(is_marked, head[:4096].splitlines()))
-    return Header(names, layout.has_header, remarks)
+    return replace(header, remarks=remarks)
+
+
+def _numbered(count: int) -> Header:
+    return Header([f"column{index + 1}" for index in range(count)], is_in_file=False)
 
 
 def _flat(file: File, names: list[str], source: Source) -> list[str]:
@@ -99,4 +108,6 @@ def _flat(file: File, names: list[str], source: Source) -> list[str]:
 def _wanted(names: list[str], receivers: str | None) -> dict[str, str]:
     # Under these keys a record may lack a column, and a space may part the last from its clock.
     keys = [*(f"until_{index}" for index in range(len(names) - 1)), "until"]
-    return {"dst" if name == receivers else key: name for key, name in zip(keys, names, strict=False)}
+    return {
+        "dst" if name == receivers else key: name for key, name in zip(keys, names, strict=False)
+    }

@@ -1,8 +1,13 @@
 """What a draft says of one log."""
 
+import json
+from functools import partial
 import random
+import sqlite3
+from contextlib import closing
 from datetime import timedelta
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -140,14 +145,26 @@ def test_readings(tmp_path, case):
 
 WAVES = [(a, b, wave) for wave in (1, 2, 3) for a, b, _ in TIES if (a + b + wave) % 5]
 QUESTIONS = {
-    "relations.log.src: No two columns share": table("a,b,t", [(f"p{a}", f"q{b}", t) for a, b, t in LINKS]),
+    "relations.log.src: No two columns share": table(
+        "a,b,t", [(f"p{a}", f"q{b}", t) for a, b, t in LINKS]
+    ),
     "relations.log.src: 'userId' and 'movieId' seem": table("userId,movieId,t", LINKS),
-    "relations.log.src: .* share about as many": table("p,q,r,t", [(a, b, draw.randrange(1, 31), t) for a, b, t in LINKS]),
-    "relations.log.time_format: .* the day or the month": table("a,b,t", [(a, b, f"{1 + t.day % 12}/{t.month}/2020") for a, b, t in LINKS]),
+    "relations.log.src: .* share about as many": table(
+        "p,q,r,t", [(a, b, draw.randrange(1, 31), t) for a, b, t in LINKS]
+    ),
+    "relations.log.time_format: .* the day or the month": table(
+        "a,b,t", [(a, b, f"{1 + t.day % 12}/{t.month}/2020") for a, b, t in LINKS]
+    ),
     "relations.log.time: Does 'x'": table("a,b,x", [(a, b, seconds(t)) for a, b, t in LINKS]),
-    "relations.log.until_inclusive": table("a,b,begin,end", [(a, b, 1990, 1991 + b) for a, b, _ in TIES]),
-    "relations.log.kind: Does each time list": table("a,b,year", [(a, b, 2000 + wave) for a, b, wave in WAVES]),
-    "relations.log.where: Nearly every": table("a,b,war", [(a, b, int(a * b % 7 == 1)) for a in range(12) for b in range(a)]),
+    "relations.log.until_inclusive": table(
+        "a,b,begin,end", [(a, b, 1990, 1991 + b) for a, b, _ in TIES]
+    ),
+    "relations.log.kind: Does each time list": table(
+        "a,b,year", [(a, b, 2000 + wave) for a, b, wave in WAVES]
+    ),
+    "relations.log.where: Nearly every": table(
+        "a,b,war", [(a, b, int(a * b % 7 == 1)) for a in range(12) for b in range(a)]
+    ),
     "start: 99% of the links": table("a,b,t", [(1, 2, "1979-12-31 16:00:00"), *LINKS]),
 }
 
@@ -182,7 +199,13 @@ def test_encoding(tmp_path):
 
 def test_nested_json(tmp_path):
     messages = [
-        {"id": n, "at": str(time), "author": {"id": f"u{a}"}, "tags": [{"id": "x"}], "mentions": [{"id": f"u{b}"}]}
+        {
+            "id": n,
+            "at": str(time),
+            "author": {"id": f"u{a}"},
+            "tags": [{"id": "x"}],
+            "mentions": [{"id": f"u{b}"}],
+        }
         for n, a, b, time in numbered(LINKS)
     ]
     found = relation(tmp_path, json.dumps({"messages": messages}), "log.json")
@@ -194,16 +217,22 @@ def test_each_table_of_a_database(tmp_path):
         frame = pd.DataFrame(LINKS, columns=["a", "b", "at"])
         frame.to_sql("trades", database)
         frame[:99].to_sql("gifts", database)
-        pd.DataFrame({"key": ["version", "owner"], "text": ["x", "y"]}).to_sql("settings", database, index=False)
+        pd.DataFrame({"key": ["version", "owner"], "text": ["x", "y"]}).to_sql(
+            "settings", database, index=False
+        )
         pd.DataFrame({"a": [], "b": []}).to_sql("empty", database)
     found = study(tmp_path, {"game.db": None}).relations
-    assert {name: each.table for name, each in found.items()} == {"gifts": "gifts", "trades": "trades"}
+    assert {name: each.table for name, each in found.items()} == {
+        "gifts": "gifts",
+        "trades": "trades",
+    }
 
 
 @pytest.mark.parametrize("suffix", ["dta", "feather", "xlsx"])
 def test_typed_files(tmp_path, suffix):
     frame, path = pd.DataFrame(LINKS, columns=["a", "b", "at"]), tmp_path / f"log.{suffix}"
-    {"dta": frame.to_stata, "feather": frame.to_feather, "xlsx": frame.to_excel}[suffix](path)
+    to_excel = partial(frame.to_excel, index=False)
+    {"dta": frame.to_stata, "feather": frame.to_feather, "xlsx": to_excel}[suffix](path)
     found = relation(tmp_path, None, path.name)
     assert (found.src, found.dst, found.time, found.kind) == ("a", "b", "at", "activity")
 

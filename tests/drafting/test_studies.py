@@ -28,7 +28,7 @@ def test_a_relation_for_each_type_whatever_its_text(tmp_path, spark):
     types = ["trade", "it's", 'a "b"\\', "x' OR '1'='1", "é\n[x]", " chat ", "${y}%"]
     rows = [(*row, types[number % 7]) for number, row in enumerate(LINKS)]
     path = draft(tmp_path, {"log.csv": table("a,b,t,`event` type", rows)})
-    assert kept(path, spark) == Counter(row[3].strip() for row in rows)
+    assert kept(path, spark) == Counter(row[3].strip().lower() for row in rows)
     assert path.read_text().count("log.csv") == 1
 
 
