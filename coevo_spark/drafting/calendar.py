@@ -98,18 +98,17 @@ def _strays(spans: list[Span], first: float, last: float) -> list[Line]:
 
 def _sparse(spans: list[Span], period: str, first: float, length: float) -> list[str]:
     """The logs that a run might refuse for leaving most periods empty."""
-    periods, size = length / _SECONDS[period], _SECONDS[period]
+    midnight, size = first - first % _DAY, _SECONDS[period]
+    periods = (first + length - midnight) / size
 
     def filled(seconds: np.ndarray) -> float:
         days = len(np.unique(seconds // _DAY))
         nights = days * (_DAY // size) if days >= 3 else 0
-        return max(len(np.unique((seconds - first) // size)), nights)
+        return max(len(np.unique((seconds - midnight) // size)), nights)
 
     if not spans[0].is_activity:
         changes = filled(np.concatenate([span.seconds for span in spans]))
         return [spans[0].name] if periods > 90 and 8 * changes < periods else []
-    if spans[0].is_elapsed:  # its periods start at 0
-        periods += first % _DAY / size
     return [span.name for span in spans if filled(span.seconds) < 0.55 * periods]
 
 
@@ -125,6 +124,9 @@ def _for_sparse(
     why = f"the span of all links; it must be set, since {sparse[0]} leaves many periods empty"
     start = PeriodLength.parse(period).floor(_moment(first)).date()
     end = _day(first + length - 1) + timedelta(days=1)
+    if (size := _SECONDS[period]) < _DAY:
+        last = max(span.seconds[-1] for span in spans)
+        start, end = _moment(first - first % size), _moment(last - last % size + size)
     return period, [Line("start", start, why), Line("end", end, "exclusive")]
 
 

@@ -24,7 +24,9 @@ def direction_lines(
     pairs: Pairs, whole: Pairs, ends: Ends, others: list[Column], name: str, remarks: str
 ) -> list[Line]:
     """`whole` are the pairs of the whole log, and `remarks` the comments at its top."""
-    return [Line("directed", *(_stated(pairs, others, remarks) or _judged(pairs, whole, ends, name)))]
+    return [
+        Line("directed", *(_stated(pairs, others, remarks) or _judged(pairs, whole, ends, name)))
+    ]
 
 
 def _stated(pairs: Pairs, others: list[Column], remarks: str) -> tuple[bool, str] | None:

@@ -1,11 +1,11 @@
 """What a draft says of one log."""
 
 import json
-from functools import partial
 import random
 import sqlite3
 from contextlib import closing
 from datetime import timedelta
+from functools import partial
 
 import pandas as pd
 import pyarrow as pa

@@ -56,6 +56,11 @@ def test_a_rare_type_does_not_stop_the_run(tmp_path, spark):
     assert kept(path, spark) == {"trade": 597, "gift": 3}
 
 
+def test_nor_do_nights(tmp_path, spark):
+    rows = [row for row in links(2000, days=2) if 9 <= row[2].hour < 17]
+    assert kept(draft(tmp_path, {"log.csv": table("a,b,t", rows)}), spark) == {"log": len(rows)}
+
+
 def test_a_sample_is_not_misled_by_a_sorted_file(tmp_path, monkeypatch):
     monkeypatch.setattr(sample, "MOST_ROWS", 3000)
     monkeypatch.setattr(sample, "_RARE_ROWS", 50)
