@@ -23,6 +23,7 @@ from coevo_spark.analyses.lead_lag.inference import holm
 from coevo_spark.communities.methods import CNM, Leiden, Method
 from coevo_spark.communities.tracking.detection import Detector
 from coevo_spark.communities.tracking.history import History
+from coevo_spark.communities.tracking.matching import CHANGES
 from coevo_spark.communities.tracking.snapshots import follow_detected
 from coevo_spark.communities.tracking.verdict import p_value
 from coevo_spark.simulate.clans import clan_steps
@@ -48,7 +49,7 @@ def tracked(
         np.array([*history.changes.values()]),
         np.array([one.noise for one in found[1:]]),
     )
-    p_values = [p_value(*kind) for kind in zip(counts.T, noise.T, strict=True)]
+    p_values = [p_value(*kind) for kind in zip(CHANGES, counts.T, noise.T, strict=True)]
     return history, min(holm(p_values, len(p_values))) < 0.05
 
 

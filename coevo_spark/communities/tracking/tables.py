@@ -106,4 +106,4 @@ def _summary_row(followed: Followed, change: str, rows: Rows) -> dict[str, Any]:
     if steps < verdict.LEAST_STEPS:
         need = f"telling change from noise takes {verdict.LEAST_STEPS} steps, and there are {steps}"
         return row | {"reason": f"{need}; lower every in [tracking]"}
-    return row | {"p_value": verdict.p_value(counts, noise)}
+    return row | {"p_value": verdict.p_value(change, counts, noise)}

@@ -89,7 +89,9 @@ def test_a_states_noise_keeps_the_counts_of_ties_that_start_and_end():
 
 
 def test_an_excess_must_pass_both_counting_error_and_the_spread_of_noise():
-    assert p_value([0, 40, 0], [0, 0, 0]) < 1e-6
-    assert p_value([1, 1, 0], [0, 0, 0]) > 0.05
-    assert p_value([500, 520, 510], [400, 405, 395]) < 0.01
-    assert p_value([500, 520, 510], [200, 700, 300]) > 0.2
+    assert p_value("split", [0, 40, 0], [0, 0, 0]) < 1e-6
+    assert p_value("split", [1, 1, 0], [0, 0, 0]) > 0.05
+    assert p_value("split", [500, 520, 510], [400, 405, 395]) < 0.01
+    assert p_value("split", [500, 520, 510], [200, 700, 300]) > 0.2
+    assert p_value("left", [2, 0, 0, 10, 11], [3, 0, 1, 1, 1]) > 0.05
+    assert p_value("left", [52, 50, 40, 60, 61], [3, 0, 1, 1, 1]) < 0.001
