@@ -6,11 +6,12 @@ from typing import ClassVar
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
-from coevo_spark.engine.frames import ends, look_up, union
+from coevo_spark.engine.frames import ends, look_up
 from coevo_spark.engine.hints import in_many_groups
 from coevo_spark.model.relations import RelationInfo
 
 MEMBER_NODES = "key int, node string, circle int, communities int, mask long, ids array<int>"
+MASK = "bit_or(shiftleft(1L, id % 64)) AS mask"
 
 
 def member_nodes(members: DataFrame, nodes: DataFrame) -> DataFrame:
@@ -18,7 +19,7 @@ def member_nodes(members: DataFrame, nodes: DataFrame) -> DataFrame:
     by_node = members.groupBy("node").agg(
         F.sort_array(F.collect_list("id")).alias("ids"),
         F.count("*").alias("communities"),
-        F.expr("bit_or(shiftleft(1L, id % 64)) AS mask"),
+        F.expr(MASK),
     )
     alike = Window.partitionBy(F.expr("array_join(CAST(ids AS ARRAY<STRING>), ',')"))
     return look_up(nodes, by_node, "node").withColumn("circle", F.min("key").over(alike))
@@ -48,7 +49,7 @@ class Membership:
         candidates = look_up(self._by_nearer_end(pairs), members.toDF("near", "id"), "near")
         return look_up(candidates, members.toDF("far", "id"), ["id", "far"])
 
-    def ends_by_circle(self, changes: DataFrame) -> DataFrame:
+    def ends_by_circle(self, changes: DataFrame, relation: RelationInfo) -> DataFrame:
         """circle, period, links: each link counts once for each end that it has in the circle."""
         circles = self.nodes.select("key", "circle")
         by_circle = look_up(ends(changes, "period", "links"), circles, "key")
@@ -75,48 +76,3 @@ class Membership:
         return pairs.selectExpr(
             "*", "if(src_in <= dst_in, src, dst) near", "if(src_in <= dst_in, dst, src) far"
         )
-
-
-STAYS = "key int, id int, since int, until int"
-
-
-@dataclass(frozen=True)
-class DatedMembership(Membership):
-    """Members come and go. `nodes` knows only who was ever in which community.
-
-    So what it finds for a pair or a node also gets the `since` and `until` of each stay.
-    """
-
-    stays: DataFrame
-    """key, id, since, until: a member in the periods since to until - 1."""
-
-    is_dated = True
-
-    def shared(self, pairs: DataFrame) -> DataFrame:
-        near = self.stays.toDF("near", "id", "near_since", "near_until")
-        far = self.stays.toDF("far", "id", "far_since", "far_until")
-        both = look_up(look_up(self._by_nearer_end(pairs), near, "near"), far, ["id", "far"])
-        return both.selectExpr(
-            "*",
-            "greatest(near_since, far_since) AS since",
-            "least(near_until, far_until) AS until",
-        ).where("since < until")
-
-    def ends_by_circle(self, changes: DataFrame) -> DataFrame:
-        """Hardly any two nodes have the same stays, so each is a circle of its own."""
-        alone = Membership(self.nodes.withColumn("circle", F.col("key")))
-        return alone.ends_by_circle(changes)
-
-    def for_each_community(self, by_circle: DataFrame) -> DataFrame:
-        return look_up(by_circle, self.stays.withColumnRenamed("key", "circle"), "circle")
-
-    def while_members(self, rows: DataFrame, relation: RelationInfo) -> DataFrame:
-        rows = rows.where("period < until").withColumn("is_carried", F.expr("period < since"))
-        if not relation.is_state:
-            return rows.where("NOT is_carried")
-        # A state's earlier changes come in with the member, and all of them go out again.
-        coming = rows.withColumn("period", F.greatest("period", "since"))
-        going = rows.withColumns(
-            {"is_carried": F.lit(True), "period": F.col("until"), "links": -F.col("links")}
-        )
-        return union([coming, going])

@@ -3,6 +3,7 @@
 import csv
 import io
 
+import numpy as np
 import pyarrow as pa
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -13,10 +14,15 @@ def as_csv(table: pa.Table, keys: list[str]) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(table.column_names)
-    writer.writerows(
-        zip(*(map(_cell, column.to_pylist()) for column in table.columns), strict=True)
-    )
+    writer.writerows(zip(*map(_cells, table.columns), strict=True))
     return text.getvalue().encode()
+
+
+def _cells(column: pa.ChunkedArray) -> np.ndarray:
+    """Each distinct value is formatted once."""
+    encoded = column.combine_chunks().dictionary_encode("encode")
+    texts = ["" if value is None else str(_cell(value)) for value in encoded.dictionary.to_pylist()]
+    return np.array(texts, object)[encoded.indices.to_numpy()]
 
 
 def _cell(value: object) -> object:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from pyspark.sql import DataFrame
 
@@ -26,7 +27,7 @@ class Inside:
     relation: int
 
     def __post_init__(self) -> None:
-        self._timeline, self._members = self.links.timeline, self.communities.members
+        self._timeline, self._members = self.links.timeline, self.communities.members[self.relation]
         self._info = self._timeline.relations[self.relation]
         self._states = [] if self._info.is_state else self._timeline.states
 
@@ -40,7 +41,8 @@ class Inside:
 
     def write_ends(self) -> None:
         rows, schema = self.links.by_period(self.relation), self._counts("circle int")
-        self._write("ends", self._members.ends_by_circle, rows, "period", schema)
+        by_circle = partial(self._members.ends_by_circle, relation=self._info)
+        self._write("ends", by_circle, rows, "period", schema)
 
     def write_sums(self) -> None:
         """For an activity, they also tell how many links each state runs along."""
@@ -60,7 +62,7 @@ class Inside:
     def series(self, state_signal: str) -> list[DataFrame]:
         """In slices."""
         members = self._members
-        touching = members.while_members(members.for_each_community(self._read("ends")), self._info)
+        touching = members.for_each_community(self._read("ends"))
         inputs = (self.communities.sizes, self._read("sums"), touching)
         slices = zip(*(self.workspace.engine.slices(rows, "id") for rows in inputs), strict=True)
         return [

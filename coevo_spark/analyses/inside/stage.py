@@ -61,8 +61,8 @@ def measure(
     dated_rows = sum(one.community_periods for one in steps.sets)
     _fit_engine(engine, timeline, sum(fixed.sets.counts) * len(timeline.periods) + dated_rows)
     kinds = in_parallel(
-        lambda: fixed_communities(workspace, links.rows, fixed),
-        lambda: dated_communities(workspace, links.rows, dated, steps),
+        lambda: fixed_communities(workspace, links, fixed),
+        lambda: dated_communities(workspace, links, dated, steps),
     )
     parts = [
         Inside(workspace, links, communities, relation)
