@@ -18,7 +18,6 @@ from coevo_spark.reading.sources import Opened
 from coevo_spark.reading.totals import with_summary_faults
 from coevo_spark.store.workspace import Workspace
 from coevo_spark.study import Relation, Study
-from coevo_spark.study.model import ATTRIBUTES
 
 
 @dataclass(frozen=True)
@@ -58,9 +57,11 @@ def read_logs(workspace: Workspace, study: Study, frames: Mapping[str, Any]) -> 
     tallies = dict(zip(names, counted, strict=True))
     _account_for_bad_rows(workspace, sources, judged, tallies)
     notices, separate = _check_ids(workspace, study, opened, nodes, tallies)
-    if study.attributes:
-        rows = workspace.read_scratch(file_name(study, ATTRIBUTES))
-        people.keep_attributes(workspace, sources[ATTRIBUTES].source, rows)
+    for name in names[len(study.relations) :]:
+        rows = workspace.read_scratch(file_name(study, name))
+        notices += people.spelling_notices(engine, name, rows)
+        if name not in study.groups:
+            people.keep_attributes(workspace, sources[name].source, rows)
     shared = all_sources.count_shared(nodes.has_labels)
     workspace.place("sources").delete()
     formats = {name: source.forms.get("time") for name, source in sources.items()}

@@ -3,9 +3,10 @@
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from coevo_spark.engine.engine import Engine
 from coevo_spark.engine.frames import look_up, union
 from coevo_spark.errors import examples
-from coevo_spark.reading.ids import composed
+from coevo_spark.reading.ids import SPACES, composed
 from coevo_spark.reading.nodes import all_nodes
 from coevo_spark.reading.rows import LINK, Parsed, narrowed, row_status, time_columns
 from coevo_spark.reading.sources import Opened
@@ -52,6 +53,22 @@ def keep_attributes(workspace: Workspace, source: Opened, rows: DataFrame) -> No
         )
     schema = ", ".join(["key int", *map(" ".join, types.items())])
     workspace.write_scratch(ATTRIBUTES_FILE, people, schema)
+
+
+def spelling_notices(engine: Engine, name: str, rows: DataFrame) -> list[str]:
+    """Counts the groups and categories that may be another one, typed differently."""
+    notices = []
+    for column in (column for column, kind in rows.dtypes if kind == "string"):
+        texts = rows.where(f"status = {LINK}").select(column).dropna().distinct()
+        bare = F.regexp_replace(F.lower(column), f"[{SPACES}]", "")
+        total, different = engine.collect(texts.agg(F.count("*"), F.count_distinct(bare)))[0]
+        if different < total:
+            notices.append(
+                f"In {name}, {total - different:,} of {total:,} "
+                f"{'groups' if column == 'label' else 'categories of a column'} differ from "
+                "another only in case or spaces. They are kept apart."
+            )
+    return notices
 
 
 def _types(source: Opened) -> dict[str, str]:

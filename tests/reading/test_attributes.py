@@ -42,6 +42,11 @@ def test_a_frame_and_a_file_with_no_header(tmp_path, spark):
     assert attributes(tmp_path, spark, text, header=header)[0] == expected
 
 
+def test_categories_that_differ_only_in_case_are_counted(tmp_path, spark):
+    _, facts = attributes(tmp_path, spark, "node,country,level\na,FR,\nb,fr,\nc,DE,\n")
+    assert "1 of 3 categories of a column differ from another only in case" in facts.notices[0]
+
+
 @pytest.mark.parametrize(
     ("rows", "message"),
     [

@@ -52,8 +52,12 @@ def find_layout(
         if holds_all(layout.names, wanted)
     ]
     if not found:
-        advice = " If the file has no header, list its columns' names in the key columns."
-        positions(guess_layout(head, delimiter).names, wanted, advice)
+        names = guess_layout(head, delimiter).names
+        key = "header" if "attributes_0" in wanted else "columns"
+        advice = f" If the file has no header, list its columns' names in the key {key}."
+        # With names for its columns, a file's own header would be read as a row.
+        has_header = {*map(plain, names)} & {*map(plain, wanted.values())}
+        positions(names, wanted, "" if has_header else advice)
         raise CoevoError(f"its header was not found.{advice}")
     layout = max(found, key=lambda item: item[:2])[2]
     _refuse_rows_above(layout, lines, wanted)
