@@ -21,6 +21,8 @@ class Recording:
     """Why it shows no change over time, if it cannot."""
     is_separate: bool = False
     """Whether it shares no node with any other relation."""
+    covers: str | None = None
+    """What a bare stamp stands for, such as "1d" for a date."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Timeline(Relations):
     recordings: list[Recording]
     period: str = "7d"
     timezone: str = "UTC"
+    group_resolutions: dict[str, float] = field(default_factory=dict)
+    """For each source of dated groups: how coarse its times are, in seconds."""
 
     @cached_property
     def observed(self) -> list[PeriodSet]:

@@ -27,7 +27,9 @@ def recording(
     elif not (spread.slots or spread.ended):
         has_times = calendar.shown_dates(name)
         static = f"{name} {'does not change inside the window' if has_times else 'has no times'}"
-    return Recording(spread.resolution_seconds, unobserved, static, is_separate)
+    return Recording(
+        spread.resolution_seconds, unobserved, static, is_separate, calendar.covers(name)
+    )
 
 
 def notices(timeline: Timeline, spreads: list[Spread], calendar: Calendar) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
-from coevo_spark.engine.frames import count_if, look_up
+from coevo_spark.engine.frames import count_if, digest, look_up
 from coevo_spark.errors import CoevoError
 from coevo_spark.reading.rows import FILTERED, LINK, NO_TIME, SELF_LINK
 from coevo_spark.reading.window import Calendar, Dates
@@ -18,8 +18,11 @@ def spells_file(rows_file: str) -> str:
     return f"{rows_file}-spells"
 
 
-def keep_spells(workspace: Workspace, name: str, file: str, gaps: list[Span]) -> list[str]:
-    """Writes a row for each run of lists that hold a pair or a member, and returns notices."""
+def keep_spells(
+    workspace: Workspace, name: str, file: str, gaps: list[Span]
+) -> tuple[str, list[str]]:
+    """Writes a row for each run of lists that hold a pair or a member. Returns their digest, and
+    notices."""
     engine, rows = workspace.engine, workspace.read_scratch(file)
     keys = ["key", "label"] if "label" in rows.columns else ["src", "dst"]
     lists = workspace.write_scratch(
@@ -37,7 +40,8 @@ def keep_spells(workspace: Workspace, name: str, file: str, gaps: list[Span]) ->
         tuple(_spells(look_up(part, ends, "time"), keys) for part in parts),
         f"{schema}, until long, is_return boolean",
     )
-    found, returns = engine.collect(spells.agg(F.count("*"), count_if(F.col("is_return"))))[0]
+    totals = F.count("*"), count_if(F.col("is_return")), digest(*keys, "time", "until")
+    found, returns, hashed = engine.collect(spells.agg(*totals))[0]
     # Lists that were stamped row by row: each holds a sliver of all, and nothing lasts.
     is_slivers = returns >= _FEWEST_RETURNS and 10 * listed < count * (found - returns)
     if is_slivers and 100 * (listed - found) < returns:
@@ -51,7 +55,7 @@ def keep_spells(workspace: Workspace, name: str, file: str, gaps: list[Span]) ->
         f"In {name}, no row passes where at {times - count:,} of {times:,} times. Those count as "
         "times without a list, so nothing ends at them."
     )
-    return [notice] * (count < times < 2 * count)
+    return hashed, [notice] * (count < times < 2 * count)
 
 
 def first_list_notices(name: str, dates: Dates, calendar: Calendar, periods: Periods) -> list[str]:

@@ -22,7 +22,7 @@ from coevo_spark.store.workspace import Rows, Workspace
 from coevo_spark.study import Relation, Source, Study, Timed
 from coevo_spark.study.model import ATTRIBUTES
 from coevo_spark.study.section import AFTER_READING, Section
-from coevo_spark.timeline.periods import Periods, PeriodSet, Span
+from coevo_spark.timeline.periods import Periods, PeriodSet
 
 PERIODS = Table(
     "periods",
@@ -89,17 +89,20 @@ def _input_settings(keys: Any) -> Any:
 )
 def read(workspace: Workspace, study: Study, frames: Mapping[str, Any]) -> ReadFacts:
     logs = read_logs(workspace, study, frames)
-    dated = [name for name, groups in study.groups.items() if groups.time]
-    calendar = Calendar(
-        study, {name: logs.tallies[name].dates for name in [*study.relations, *dated]}
-    )
+    relations = [_info(name, study, logs) for name in study.relations]
+    memberships = {
+        name: _info(name, study, logs) for name, keys in study.groups.items() if keys.time
+    }
+    timed = {info.name: info for info in relations} | memberships
+    calendar = Calendar(study, {name: logs.tallies[name].dates for name in timed})
     periods = calendar.periods()
     window = (periods.bounds[0] if study.start else NO_TIME, periods.bounds[-1])
-    relations = [_info(name, study, logs) for name in study.relations]
-    memberships = [_info(name, study, logs) for name in dated]
     notices = list(logs.notices)
-    for name in (info.name for info in relations + memberships if info.has_snapshots):
-        notices += keep_spells(workspace, name, file_name(study, name), calendar.gaps(name))
+    digests = [logs.ids_digest, *(tally.digest for tally in logs.tallies.values())]
+    for name in (name for name, info in timed.items() if info.has_snapshots):
+        digest, remarks = keep_spells(workspace, name, file_name(study, name), calendar.gaps(name))
+        digests.append(digest)
+        notices += remarks
         if name in study.relations:
             notices += first_list_notices(name, logs.tallies[name].dates, calendar, periods)
 
@@ -110,20 +113,28 @@ def read(workspace: Workspace, study: Study, frames: Mapping[str, Any]) -> ReadF
             relation = replace(relation, has_until=False)
         return spread(workspace.engine, kept, relation, periods, covers)
 
-    spreads = dict(zip(study.relations, map_in_parallel(spread_of, relations), strict=True))
-    for info in memberships:
-        found = spread_of(info)
-        calendar.refuse_empty(
-            info.name, found, logs.tallies[info.name].accounts(found.kept), periods
-        )
-    rows = _row_facts(study, logs, relations, spreads, window, calendar.is_elapsed)
-    recordings = []
+    spreads = dict(zip(timed, map_in_parallel(spread_of, timed.values()), strict=True))
     for name, found in spreads.items():
-        calendar.refuse_empty(name, found, rows.counts[name], periods)
-        is_separate = name in logs.separate
-        recordings.append(observation.recording(name, found, calendar, periods, is_separate))
-    timeline = Timeline(relations, periods, recordings, study.period, calendar.clock.zone)
+        calendar.refuse_empty(name, found, logs.tallies[name].accounts(found.kept), periods)
+    resolutions = {name: spreads.pop(name).resolution_seconds or 0 for name in memberships}
+    recordings = [
+        observation.recording(name, found, calendar, periods, name in logs.separate)
+        for name, found in spreads.items()
+    ]
+    timeline = Timeline(
+        relations, periods, recordings, study.period, calendar.clock.zone, resolutions
+    )
     calendar.refuse_stretched(timeline, list(spreads.values()))
+    rows = RowFacts(
+        relations,
+        list(study.groups),
+        _counts(logs, spreads),
+        window,
+        calendar.is_elapsed,
+        digests,
+        memberships,
+        dict(study.attributes.columns) if study.attributes else {},
+    )
     workspace.write_table("periods", _period_rows(periods, calendar))
     return ReadFacts(
         rows,
@@ -154,25 +165,12 @@ def _info(name: str, study: Study, logs: Logs) -> RelationInfo:
     )
 
 
-def _row_facts(
-    study: Study,
-    logs: Logs,
-    relations: list[RelationInfo],
-    spreads: dict[str, Spread],
-    window: Span,
-    is_elapsed: bool,
-) -> RowFacts:
+def _counts(logs: Logs, spreads: dict[str, Spread]) -> dict[str, dict[str, int]]:
     counts = {name: logs.tallies[name].accounts(found.kept) for name, found in spreads.items()}
-    for name in list(study.sources)[len(relations) :]:
-        every = logs.tallies[name].accounts(logs.tallies[name].by_status.get(LINK, 0))
-        counts[name] = {key: every[key] for key in ("read", "filtered", "bad", "kept")}
-    digests = [logs.ids_digest, *(tally.digest for tally in logs.tallies.values())]
-    digests += [str(source.gaps) for source in study.relations.values() if source.snapshots]
-    dated = {name: _info(name, study, logs) for name, groups in study.groups.items() if groups.time}
-    attributes: dict[str, str] = dict(study.attributes.columns) if study.attributes else {}
-    return RowFacts(
-        relations, list(study.groups), counts, window, is_elapsed, digests, dated, attributes
-    )
+    for name, tally in logs.tallies.items():
+        every = tally.accounts(tally.by_status.get(LINK, 0))
+        counts.setdefault(name, {key: every[key] for key in ("read", "filtered", "bad", "kept")})
+    return counts
 
 
 def _period_rows(periods: Periods, calendar: Calendar) -> Rows:

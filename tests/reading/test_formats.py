@@ -132,6 +132,11 @@ def test_stata_ids_that_share_a_label_are_refused(tmp_path):
         cells(path)
 
 
+def test_the_header_of_a_workbook_with_an_index(tmp_path):
+    FRAME.to_excel(path := tmp_path / "log.xlsx")
+    assert column_names(file_of(path), Source()) == ["", "src", "dst", "time"]
+
+
 def test_feather(tmp_path, spark):
     FRAME.astype({"dst": "category"}).to_feather(path := tmp_path / "log.feather", chunksize=1)
     assert read(tmp_path, spark, activity(path))[0] == LINKS

@@ -121,6 +121,13 @@ def test_groups_with_no_end_overlap_and_without_the_key_time_are_fixed(tmp_path,
         assert (found.facts.groups, found.facts.dated_groups) == (["guilds"], [])
 
 
+def test_a_list_with_no_tie_changes_the_digests(tmp_path, spark):
+    rows = [("a", "b", day(0)), ("c", "d", day(14))]
+    paths = (write(tmp_path, [*rows, ("a", "a", day(number))]) for number in (3, 9))
+    one, other = (ties(tmp_path, spark, state(path, snapshots=True))[1] for path in paths)
+    assert one.rows.digests != other.rows.digests
+
+
 def test_groups_that_all_miss_the_window_stop_the_run(tmp_path, spark):
     with pytest.raises(CoevoError, match=r"guilds has no member.*none lies in the window"):
         stays(tmp_path, spark, "group,node,time", [("red", "c0n0", day(900))])

@@ -76,7 +76,12 @@ def likeliest_table(sheets: dict[str, Sheet]) -> Sheet:
     """The longest sheet, from its first full row on."""
     rows = max(sheets.values(), key=len, default=[]) or [[]]
     filled = [sum(cell != "" for cell in row) for row in rows[:_ROWS_SEARCHED]]
-    return rows[filled.index(max(filled)) :]
+    first = filled.index(max(filled))
+    # pandas leaves the cell above its index empty.
+    is_below_header = (
+        first and rows[first - 1][0] == "" and filled[first - 1] == max(filled) - 1 > 1
+    )
+    return rows[first - bool(is_below_header) :]
 
 
 def cell_text(cell: Any) -> str | None:

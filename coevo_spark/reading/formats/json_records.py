@@ -129,7 +129,7 @@ def _by_arrow(block: str, wanted: Wanted) -> pa.Table | None:
         texts = {key: column.cast(pa.string()) for key, column in columns.items()}
     except (ValueError, TypeError, OverflowError, RecursionError, NotImplementedError):
         return None
-    is_whole = len(read) == data.count(b"\n") + 1
+    is_whole = len(read) - 1 == data.count(b"\n") == data.count(b"\n{")
     return pa.table(texts | {LINE: pa.nulls(len(read), pa.string())}) if is_whole else None
 
 

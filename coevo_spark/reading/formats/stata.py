@@ -2,7 +2,7 @@
 
 import io
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import pyarrow as pa
@@ -17,7 +17,7 @@ from coevo_spark.study import Source
 def decode(file: File, wanted: Wanted, source: Source) -> Iterator[pa.Table]:
     names = column_names(file, source)
     needed = {names[index] for index in positions(names, wanted).values()}
-    frame = _read(file, columns=list(needed))
+    frame = _read(file, lambda data: data.read(columns=list(needed)))
     for name, times in frame.select_dtypes("datetime").items():
         if (times.isna() | (times == times.dt.normalize())).all():  # pandas has no bare dates
             frame[name] = times.dt.date
@@ -25,16 +25,16 @@ def decode(file: File, wanted: Wanted, source: Source) -> Iterator[pa.Table]:
 
 
 def column_names(file: File, source: Source) -> list[str]:
-    return list(_read(file, nrows=1, convert_categoricals=False).columns)
+    return list(_read(file, lambda data: data.variable_labels()))
 
 
-def _read(file: File, **options: Any) -> Any:
+def _read(file: File, part: Callable[[Any], Any]) -> Any:
     import pandas as pd
 
     try:
         with file.open() as stream, pd.read_stata(io.BytesIO(stream.read()), iterator=True) as data:
-            return data.read(**options)
-    except (ValueError, struct.error, StopIteration) as error:
+            return part(data)
+    except (ValueError, struct.error) as error:
         cause = str(error).strip().partition("\n")[0][:200]
         raise CoevoError(
             f"it cannot be read as a Stata file ({cause}). In Stata, save it with export "
