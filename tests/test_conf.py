@@ -23,7 +23,7 @@ def test_the_example_runs_and_shows_every_key(spark, tmp_path):
     (tmp_path / "conf").mkdir()
     (tmp_path / "conf/example.toml").write_text(text)
     result = coevo.run(tmp_path / "conf/example.toml", tmp_path / "results", spark, report=False)
-    assert result.sets.where("communities > 0").count() == 5
+    assert result.sets.where("communities > 0").count() == 6
 
 
 def test_the_distributed_example_is_a_study():

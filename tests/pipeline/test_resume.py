@@ -142,7 +142,7 @@ UNTOUCHED = {
     "tie_profile.max_offset": ALL - {"tie_profile"},
     "events.state_signal": ALL - {"measure", "trends", "events", "lead_lag"},
     "seed": ALL - {"detect"},
-    "period": {"detect"},
+    "period": {"graphs", "detect"},
     "id_case": ALL - {"read"},
 }
 
