@@ -18,13 +18,6 @@ from coevo_spark.store.locations import Location
 log = logging.getLogger(__name__)
 
 current_stage: ContextVar[str] = ContextVar("stage", default="checking the folder")
-_S3_OPTIONS = {
-    "endpoint_override": "fs.s3a.endpoint",
-    "region": "fs.s3a.endpoint.region",
-    "access_key": "fs.s3a.access.key",
-    "secret_key": "fs.s3a.secret.key",
-    "session_token": "fs.s3a.session.token",
-}
 
 
 class Engine(ABC):
@@ -74,11 +67,8 @@ class Engine(ABC):
         return self.setting("spark.sql.session.timeZone") in ("UTC", "Etc/UTC")
 
     def locate(self, place: Any) -> Location:
-        """The driver reaches S3 with the session's own endpoint and keys."""
-        if not str(place).startswith("s3"):
-            return Location.of(place)
-        found = {name: self.setting(f"spark.hadoop.{key}") for name, key in _S3_OPTIONS.items()}
-        return Location.of(place, {name: value for name, value in found.items() if value})
+        """The driver reaches a store with the session's own endpoint and credentials."""
+        return Location.of(place, self.setting)
 
     def path(self, place: Location, as_glob: bool = False) -> str:
         """The engine's name for a place. Brackets and stars in it stay plain characters."""

@@ -23,7 +23,7 @@ from coevo_spark.store import finishing
 from coevo_spark.store.finished import REPORT_FILE, StoredRun
 from coevo_spark.store.folder import locked
 from coevo_spark.store.locations import Location
-from coevo_spark.store.probe import require_shared
+from coevo_spark.store.probe import require_shared, require_usable
 from coevo_spark.study import Study
 
 
@@ -102,6 +102,7 @@ def open_run(
     # Input that cannot show that it is unchanged is always read.
     sources = Sources(frames, input_stamps(engine, study, frames) or uuid.uuid4())
     root = engine.locate(out)
+    require_usable(root)
     with explained(root), locked(root) as folder:
         was_finished = folder.finished()
         finishing.finish_interrupted(folder)

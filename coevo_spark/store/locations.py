@@ -4,7 +4,6 @@ import os
 import posixpath
 import re
 import shutil
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,6 +14,7 @@ from pyarrow import fs
 
 from coevo_spark.engine.machine import on_databricks
 from coevo_spark.errors import CoevoError
+from coevo_spark.store.credentials import Setting, azure_options, s3_options
 from coevo_spark.store.redaction import redact
 
 _URI = re.compile(
@@ -39,8 +39,8 @@ class Location:
     """Whether the URI held credentials. The engine is never given those."""
 
     @staticmethod
-    def of(place: Any, s3_options: Mapping[str, str] | None = None) -> "Location":
-        """`s3_options` are pyarrow's, and take the place of the AWS environment variables."""
+    def of(place: Any, setting: Setting = lambda _: None) -> "Location":
+        """`setting` looks up a session's settings, which come before the store's variables."""
         if isinstance(place, Location):
             return place
         text = _as_path_if_local(os.fspath(place))
@@ -51,7 +51,7 @@ class Location:
             return Location(fs.LocalFileSystem(), path, None, path)
         path = posixpath.normpath("/" + parts["path"].lstrip("/")).rstrip("/")
         try:
-            filesystem, root = _connect(parts, dict(s3_options or {}))
+            filesystem, root = _connect(parts, setting)
         except (pa.ArrowException, OSError) as error:
             raise CoevoError(f"The driver cannot reach {text}: {error}") from None
         uri = f"{parts['scheme']}://{parts['host']}{path}"
@@ -80,6 +80,10 @@ class Location:
         """Whether the machines of a cluster are sure to see the same thing here."""
         return bool(self.uri) or (on_databricks() and self.path.startswith(_SHARED_MOUNTS))
 
+    @property
+    def is_in_volume(self) -> bool:
+        return not self.uri and on_databricks() and self.path.startswith("/Volumes/")
+
     def is_file(self) -> bool:
         return bool(self.filesystem.get_file_info(self.path).type == fs.FileType.File)
 
@@ -90,9 +94,16 @@ class Location:
         """What the folder holds, by path relative to it, sorted."""
         if self.is_file():
             return {}
-        selector = fs.FileSelector(self.path, allow_not_found=True, recursive=recursive)
+        # Arrow lists a folder of GCS only if it has a marker, so there its files stand for it.
+        by_files = self.filesystem.type_name == "gcs" and not recursive
+        selector = fs.FileSelector(self.path, allow_not_found=True, recursive=recursive or by_files)
         skip = len(self.path.rstrip("/")) + 1
         found = {info.path[skip:]: info for info in self.filesystem.get_file_info(selector)}
+        if by_files:
+            folders = {name.partition("/")[0] for name in found if "/" in name}
+            found = {name: info for name, info in found.items() if "/" not in name} | {
+                name: fs.FileInfo(f"{self.path}/{name}", fs.FileType.Directory) for name in folders
+            }
         return dict(sorted(found.items()))
 
     def files(self) -> list[str]:
@@ -136,7 +147,9 @@ class Location:
         if self.is_file():
             self.filesystem.delete_file(self.path)
         elif self.is_folder():
-            self.filesystem.delete_dir(self.path)
+            # On GCS, Arrow empties the folder and then misses its marker.
+            with suppress(*([FileNotFoundError] if self.uri else [])):
+                self.filesystem.delete_dir(self.path)
 
 
 def resolve(path: str, beside: Location) -> str:
@@ -158,21 +171,38 @@ def _as_path_if_local(text: str) -> str:
     return text
 
 
-def _connect(parts: re.Match[str], s3_options: dict[str, str]) -> tuple[Any, str]:
+def _connect(parts: re.Match[str], setting: Setting) -> tuple[Any, str]:
     scheme = _DRIVER_SCHEMES.get(parts["scheme"], parts["scheme"])
     query = dict(parse_qsl(parts["query"] or ""))
-    if scheme != "s3":
-        root = f"{scheme}://{parts['login'] or ''}{parts['host']}/"
-        filesystem, path = fs.FileSystem.from_uri(f"{root}?{urlencode(query)}".rstrip("?"))
-        return filesystem, path
+    if scheme == "s3":
+        return _s3(parts, query, s3_options(parts["host"], setting)), parts["host"]
+    container, _, account = parts["host"].partition("@")
+    is_azure = scheme in ("abfs", "abfss") and account and not query
+    if is_azure and (options := azure_options(account, setting)):
+        return _azure(account, options), container
+    root = f"{scheme}://{parts['login'] or ''}{parts['host']}/"
+    filesystem, path = fs.FileSystem.from_uri(f"{root}?{urlencode(query)}".rstrip("?"))
+    return filesystem, path
+
+
+def _s3(parts: re.Match[str], query: dict[str, str], options: dict[str, str]) -> Any:
     if parts["login"]:
         key, _, secret = parts["login"][:-1].partition(":")
-        s3_options |= {"access_key": unquote(key), "secret_key": unquote(secret)}
+        options |= {"access_key": unquote(key), "secret_key": unquote(secret)}
     if endpoint := os.environ.get("AWS_ENDPOINT_URL"):
-        s3_options.setdefault("endpoint_override", endpoint)
-    s3_options |= {
-        key: query[key] for key in ("region", "scheme", "endpoint_override") & query.keys()
-    }
-    if not s3_options.keys() & {"region", "endpoint_override"}:
-        s3_options["region"] = fs.resolve_s3_region(parts["host"])
-    return fs.S3FileSystem(**s3_options), parts["host"]
+        options.setdefault("endpoint_override", endpoint)
+    options |= {key: query[key] for key in ("region", "scheme", "endpoint_override") & query.keys()}
+    if not options.keys() & {"region", "endpoint_override"}:
+        options["region"] = fs.resolve_s3_region(parts["host"])
+    return fs.S3FileSystem(**options)
+
+
+def _azure(account: str, options: dict[str, str]) -> Any:
+    name, _, domain = account.partition(".dfs.")
+    hosts = {f"{api}_storage_authority": f".{api}.{domain}" for api in ("blob", "dfs") if domain}
+    try:
+        return fs.AzureFileSystem(name, **hosts, **options)
+    except (AttributeError, ImportError, TypeError):
+        raise OSError(
+            f"pyarrow {pa.__version__} cannot sign in to Azure this way; upgrade it"
+        ) from None

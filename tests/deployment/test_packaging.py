@@ -26,7 +26,9 @@ def test_a_wheel_and_a_git_url(checkout, tmp_path):
     names = {Path(name).name for name in zipfile.ZipFile(wheel).namelist()}
     assert {"py.typed", "LICENSE"} <= names
 
-    pip(python, "install", "--no-compile", wheel, f"pandas=={version('pandas')}")
+    # Beside numpy 1, with the newest of all else that pip then chooses.
+    old = ["numpy==1.26.4"] if sys.version_info < (3, 13) else []
+    pip(python, "install", "--no-compile", wheel, f"pandas=={version('pandas')}", *old)
     assert not list(tmp_path.glob("env/lib/*/site-packages/pyspark*"))
     assert '"coevo-spark[local]"' in coevo("demo", command=command, cwd=tmp_path, status=2)
     api = "from coevo_spark import cnm; print(len(cnm(pd.DataFrame(dict(src=[1], dst=2)))))"
