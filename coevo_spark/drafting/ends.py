@@ -1,6 +1,5 @@
 """The two columns that hold a link's ends: those that share many ids."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -11,12 +10,22 @@ import pandas as pd
 from coevo_spark.drafting import words
 from coevo_spark.drafting.columns import NO_VALUE, Column
 from coevo_spark.drafting.conditions import Condition, is_among, quoted
-from coevo_spark.drafting.sections import Line, Question
 from coevo_spark.errors import examples
 
 _NOBODY = (*NO_VALUE, "[deleted]", "[removed]", "unknown", "Unknown", "undefined")
-_SIDES = ({"1", "2"}, {"0", "1"}, {"a", "b"}, {"i", "j"}, {"u", "v"}, {"x", "y"}, {"head", "tail"})
-_FEW_ROWS = 10
+_SIDES = (
+    {"1", "2"},
+    {"0", "1"},
+    {"a", "b"},
+    {"i", "j"},
+    {"u", "v"},
+    {"x", "y"},
+    {"head", "tail"},
+    {"home", "away"},
+    {"start", "end"},
+)
+FEW_ROWS = 10
+_MOST_RIVALS = 8
 
 
 @dataclass(frozen=True)
@@ -90,7 +99,7 @@ class Ends:
         for column in columns:
             score *= 0.1 if column.says(words.MEASURE) else 1
             score *= 1.5 if column.says(words.ID | words.PERSON) or _leaning(column) else 1
-        is_odd = any(_counts_rows(each) or _is_named_time(each) for each in columns)
+        is_odd = any(_counts_rows(each) or is_named_time(each) for each in columns)
         is_fair = self.overlap or self.have_roles
         return is_fair and not is_odd and not self._are_spell, score
 
@@ -113,7 +122,7 @@ class Ends:
             if all(len(value) == 2 for value in column.given[:50]) and not column.is_numeric:
                 marks = []  # NA is Namibia
             negative = np.unique(column.known_numbers[column.known_numbers < 0])
-            if len(negative) <= 2 and len(column.given) > _FEW_ROWS:
+            if len(negative) <= 2 and len(column.given) > FEW_ROWS:
                 marks += [f"{number:.0f}" for number in negative if number % 1 == 0]
             passes = (column.codes >= 0) & ~column.holds(marks)
             if not passes.all():
@@ -130,81 +139,28 @@ def share(part: float) -> str:
 
 def ranked_ends(columns: list[Column]) -> list[Ends]:
     """The likeliest first."""
-    fitting = [column for column in columns if _may_hold_ids(column)]
+    fitting = [column for column in columns if may_hold_ids(column)]
     found = [_in_order(a, b) for a, b in combinations(fitting, 2)]
-    return sorted(found, key=lambda ends: ends.rank, reverse=True)
+    found.sort(key=lambda ends: ends.rank, reverse=True)
+    for index, ends in enumerate(found[:_MOST_RIVALS]):
+        if index and ends.rank[0] and _are_facts_about(found[0], ends, columns):
+            return [ends, *found[index + 1 :]]
+    return found
 
 
-def end_lines(ranked: list[Ends], columns: list[Column], remarks: str) -> list[Line]:
-    """`remarks` are the comments at the top of the file."""
-    if not ranked:
-        return unknown_ends(columns)
-    ends = ranked[0]
-    src, dst = ends.src, ends.dst
-    evidence = (
-        f"{ends.shared:,} of {len(ends.nodes):,} ids are in both {src.name!r} and {dst.name!r}"
-    )
-    if doubt := _doubt(ranked, columns, remarks):
-        ask = "Which column holds a link's"
-        lines = [
-            Line(
-                "src", Question(f"{doubt} {ask} sender? The likeliest is {src.name!r}."), evidence
-            ),
-            Line("dst", Question(f"{ask} receiver? The likeliest is {dst.name!r}.")),
-        ]
-    else:
-        lines = [Line("src", src.name, evidence), Line("dst", dst.name, f"such as {dst.shown()}")]
-    if ends.split:
-        lists = examples((cell[:40] for cell in dst.given if ends.split in cell), 1)
-        lines.append(Line("split", ends.split, f"cells such as {lists} list several ids"))
-    return lines
-
-
-def unknown_ends(columns: list[Column]) -> list[Line]:
-    names = examples((column.name for column in columns), 15)
-    return [
-        Line("src", Question(f"No two columns share ids. Which of {names} holds a link's sender?")),
-        Line("dst", Question("Which column holds a link's receiver?")),
+def _are_facts_about(facts: Ends, ends: Ends, columns: list[Column]) -> bool:
+    """As two countries' populations in a year are, which share more values than their codes."""
+    times = [
+        each for each in columns if each.holds_years or each.holds_dates or is_named_time(each)
     ]
-
-
-def _doubt(ranked: list[Ends], columns: list[Column], remarks: str) -> str | None:
-    ends, *others = ranked
-    src, dst = ends.src, ends.dst
-    both = f"{src.name!r} and {dst.name!r}"
-    is_two_mode = src.says(words.THING) != dst.says(words.THING) and not ends.have_roles
-    if is_two_mode or re.search(r"^%\s*bip", remarks):
-        return f"{both} seem to hold two kinds of things, but a link joins two of one kind."
-    if not ends.rank[0]:
-        is_all = len([each for each in ranked if not _has_time(each)]) == 1 and not _has_time(ends)
-        is_tiny = len(src) < _FEW_ROWS
-        is_all = is_all or (is_tiny and not src.hint and [src, dst] == columns[:2])
-        if not ends.overlap and not (is_tiny and (is_all or ends.are_named)):
-            return "No two columns share many ids, as the ends of links among people would."
-        if not (is_all or ends.are_named):
-            return f"{both} share values, but one of them looks like a time or a row's number."
-        return None
-    if not ends.are_named and len(columns) > 2 and len(src) >= 5 * _FEW_ROWS:
-        most = max(len(each.ids) for each in columns if _may_hold_ids(each))
-        is_weak = ends.shared < 0.05 * len(ends.nodes) or (ends.shared < 5 and most > 20)
-        if is_weak or src.says(words.MEASURE) or dst.says(words.MEASURE):
-            return f"{both} share values, but perhaps by accident."
-    for other in others:
-        is_close = other.rank[0] and other.rank[1] > 0.75 * ends.rank[1]
-        if is_close and len(src) >= _FEW_ROWS and not _are_same_people(ends, other):
-            return f"{other.src.name!r} and {other.dst.name!r} share about as many ids as {both}."
-    return None
-
-
-def _are_same_people(ends: Ends, other: Ends) -> bool:
-    """As ids and names are."""
-    return all(
-        any(column is own or column.follows_from(own) for own in (ends.src, ends.dst))
-        for column in (other.src, other.dst)
+    is_earlier = columns.index(ends.src) < columns.index(facts.src)
+    return is_earlier and any(
+        facts.src.follows_from(ends.src, time) and facts.dst.follows_from(ends.dst, time)
+        for time in times[:2]
     )
 
 
-def _may_hold_ids(column: Column) -> bool:
+def may_hold_ids(column: Column) -> bool:
     if not len(column.given) or column.holds_clocks or column.holds_prose:
         return False
     has_fractions = column.is_numeric and not column.is_whole
@@ -213,17 +169,14 @@ def _may_hold_ids(column: Column) -> bool:
     return not (column.holds_dates or is_measure)
 
 
-def _is_named_time(column: Column) -> bool:
+def is_named_time(column: Column) -> bool:
     named = column.says(words.TIME | words.STEP | {*words.UNITS, "year", "month"})
-    return column.is_numeric and (named or column.says(words.END - {"to"} | {"start", "begin"}))
-
-
-def _has_time(ends: Ends) -> bool:
-    return any(_is_named_time(each) or each.holds_epochs for each in (ends.src, ends.dst))
+    is_edge = column.says(words.END - {"to"} | {"start", "begin"}) and not column.says(words.ID)
+    return column.is_numeric and (named or is_edge)
 
 
 def _counts_rows(column: Column) -> bool:
-    return column.is_unique and len(column) >= _FEW_ROWS and not _leaning(column)
+    return column.is_unique and len(column) >= FEW_ROWS and not _leaning(column)
 
 
 def _leaning(column: Column) -> int:

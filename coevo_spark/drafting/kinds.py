@@ -12,6 +12,7 @@ from coevo_spark.drafting.sections import Line, Question
 from coevo_spark.drafting.times import Times
 
 _DAY = 86_400
+WHICH_KIND = Question('Do its links last ("state"), or are they instants ("activity")?')
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ def kind_of(
 
     `whole` are the pairs of all relations in the same log.
     """
+    if not times.time and times.doubt:
+        return Kind(WHICH_KIND, "with no times, it is a state")
     if not times.time:
         return Kind("state", "with no times, all links are there from the start")
     if action:

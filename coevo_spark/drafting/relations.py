@@ -1,6 +1,6 @@
 """Drafts the relations in one log."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,16 +8,18 @@ import numpy as np
 from coevo_spark.drafting import words
 from coevo_spark.drafting.actions import action_of
 from coevo_spark.drafting.columns import Column
-from coevo_spark.drafting.conditions import Condition, passing, quoted, where_line
+from coevo_spark.drafting.conditions import Condition, is_among, passing, quoted, where_line
 from coevo_spark.drafting.direction import direction_lines, lists_both_ways
-from coevo_spark.drafting.ends import Ends, end_lines, share, unknown_ends
-from coevo_spark.drafting.kinds import kind_of
+from coevo_spark.drafting.doubts import end_lines, refuse_matrix, unknown_ends
+from coevo_spark.drafting.ends import Ends, share
+from coevo_spark.drafting.kinds import WHICH_KIND, kind_of
 from coevo_spark.drafting.layers import Layer, layers_of
 from coevo_spark.drafting.pairs import Pairs
 from coevo_spark.drafting.sample import Sample
 from coevo_spark.drafting.sections import Line, Question
 from coevo_spark.drafting.span import Span
 from coevo_spark.drafting.times import Times, times_of
+from coevo_spark.errors import examples
 
 
 @dataclass(frozen=True)
@@ -29,10 +31,10 @@ class Drafted:
 
 
 def relations_of(name: str, sample: Sample, ranked: list[Ends]) -> list[Drafted]:
+    refuse_matrix(sample.input.label, sample.columns)
     source = sample.lines()
     if not ranked:
-        kind = Question('Do its links last ("state"), or are they instants ("activity")?')
-        lines = [*unknown_ends(sample.columns), *times_of(sample).lines(), Line("kind", kind)]
+        lines = [*unknown_ends(sample.columns), *times_of(sample).lines(), Line("kind", WHICH_KIND)]
         return [Drafted(name, source + lines)]
     ends = ranked[0]
     times = times_of(sample, ends.src, ends.dst)
@@ -76,11 +78,14 @@ class _Log:
         conditions += [each for each in self.ends.conditions() if not each.passes[own].all()]
         pairs, time = self.pairs(conditions) if conditions else self.whole, self.times.time
         rows = passing(conditions, len(self.sample))
-        weight = next((column for column in self.free if _counts_links(column, rows)), None)
+        weight = next((column for column in self.free if _counts_links(column, rows, pairs)), None)
         named = [self.ends.src, self.ends.dst, *self.times.columns[:1]]
         hints = name if layer else " ".join([name, *(column.hint for column in named)])
         action = action_of(self.free, pairs) if time else None
         kind = kind_of(pairs, self.times, action, hints, weight is not None, self.whole)
+        is_unsure = any(line.key == "src" and isinstance(line.value, Question) for line in source)
+        if is_unsure and time and kind.is_state and not kind.ending:  # it rests on the pairs
+            kind = replace(kind, name=WHICH_KIND)
         lines = [Line("kind", kind.name, kind.why), *kind.ending]
         if kind.is_state and not action and weight and not weight.numbers[rows].all():
             why = f"a row whose {weight.name!r} is 0 is no tie"
@@ -96,7 +101,8 @@ class _Log:
         if kind.name == "activity":
             lines += [*self._weight(weight, rows), self._min_links(pairs, weight)]
         where = where_line(conditions)
-        if not (action or weight) and (doubt := self._doubt_of_rows(pairs, conditions)):
+        doubt = None if action or weight else self._doubt_of_rows(pairs, conditions)
+        if doubt := doubt or self._doubt_of_failures(pairs, conditions):
             where = [Line("where", doubt)]
         span = Span.of(name, time, pairs, not kind.is_state, self.sample.is_whole) if time else None
         return Drafted(name, [*source, *where, *lines], span)
@@ -121,6 +127,20 @@ class _Log:
         why = f"{share(strong / max(1, len(links)))} of pairs have so many, for detection"
         return Line("min_links", least, why)
 
+    def _doubt_of_failures(self, pairs: Pairs, conditions: list[Condition]) -> Question | None:
+        """A request that was declined is no tie."""
+        for column in (each for each in self.free if len(each.values) <= 10):
+            failed = [value for value in column.values if value.lower() in words.FAILED]
+            if 0 < column.holds(failed)[pairs.rows.index].mean() < 1:
+                sql = " AND ".join(
+                    [*(each.sql for each in conditions), f"NOT {is_among(column, failed)}"]
+                )
+                return Question(
+                    f"{column.name!r} is {examples(failed)} in some rows. Which rows are links? "
+                    f'Write a condition such as "{sql}".'
+                )
+        return None
+
     def _doubt_of_rows(self, pairs: Pairs, conditions: list[Condition]) -> Question | None:
         """A table of all pairs, in which a column says which of them are linked."""
         if len(pairs.distinct) < 40 or pairs.density < 0.8 or pairs.rows.duplicated().mean() > 0.01:
@@ -140,12 +160,15 @@ def _may_weigh(column: Column, rows: np.ndarray) -> bool:
     return bool(len(numbers) and ((numbers >= 0) & (numbers < 1e9)).all() and (numbers != 1).any())
 
 
-def _counts_links(column: Column, rows: np.ndarray) -> bool:
+def _counts_links(column: Column, rows: np.ndarray, pairs: Pairs) -> bool:
     if not _may_weigh(column, rows):
         return False
     if not column.hint:  # counts start at 1, and grow rarer from there
         is_falling = column.values[column.counts.argmax()] == "1" and len(column.given) > 2
         return column.is_whole and is_falling and column.known_numbers.min() == 1
+    is_summed = pairs.lists or pairs.rows.time.nunique() <= 1
+    if column.says(words.ACTIVITY) and not (is_summed or column.numbers[rows].all()):
+        return False  # such as a tweet's retweet_count
     others = words.words_of(column.hint) - words.COUNT - words.ACTIVITY - {"num", "of", "edge"}
     is_named = column.says(words.COUNT) or column.hint.lower().startswith("num")
     return is_named and all(word[:-1] in words.words_of(column.hint) for word in others)

@@ -14,7 +14,7 @@ from coevo_spark.drafting.columns import Column
 from coevo_spark.drafting.inputs import Input
 from coevo_spark.drafting.sections import Line
 from coevo_spark.errors import CoevoError
-from coevo_spark.reading.preview import text_blocks
+from coevo_spark.reading.preview import blocks_of
 
 MOST_ROWS = 200_000
 _MOST_CELLS = 2_000_000
@@ -57,7 +57,7 @@ def sample_of(found: Input, key_of: Callable[[list[Column]], list[Column]]) -> S
     for block in blocks:
         head.append(block)
         if sum(map(len, head)) > most:
-            first = _columns(found, pa.concat_tables(head).slice(0, most // 4))
+            first = _columns(found, _joined(head).slice(0, most // 4))
             key = [column.name for column in key_of(first)]
             few = [column.name for column in first if len(column.values) <= _FEW_VALUES]
             table, total = _thinned(chain(head, blocks), key, few, most)
@@ -65,15 +65,25 @@ def sample_of(found: Input, key_of: Callable[[list[Column]], list[Column]]) -> S
     else:
         if not head:
             raise CoevoError(f"{found.files[0]} has no rows, so there is nothing to draft from.")
-        table = pa.concat_tables(head)
+        table = _joined(head)
         total = len(table)
     return Sample(found, _columns(found, table), table[_FILE].to_numpy(), total)
 
 
 def _blocks(found: Input) -> Iterator[pa.Table]:
     for index, file in enumerate(found.files):
-        for block in filter(len, text_blocks(file, found.header, found.source)):
+        for block in filter(len, blocks_of(file, found.header, found.source)):
             yield block.append_column(_FILE, pa.repeat(index, len(block)))
+
+
+def _joined(blocks: list[pa.Table]) -> pa.Table:
+    """With the cells as text, which takes too long for the rows that are not kept."""
+    fields = (
+        field if field.name in (_FILE, _ROW, _DRAW) else field.with_type(pa.string())
+        for field in blocks[0].schema
+    )
+    schema = pa.schema(fields)
+    return pa.concat_tables(block.cast(schema) for block in blocks)
 
 
 def _columns(found: Input, table: pa.Table) -> list[Column]:
@@ -95,10 +105,10 @@ def _thinned(
         rare.add(block)
         kept.append(block.filter(pc.less_equal(block[_DRAW], limit)))
         if sum(map(len, kept)) > most:
-            table = pa.concat_tables(kept)
-            limit = np.partition(table[_DRAW].to_numpy(), most * 2 // 3)[most * 2 // 3]
-            kept = [table.filter(pc.less_equal(table[_DRAW], limit))]
-    table = pa.concat_tables([*kept, *rare.tables()])
+            draws = np.concatenate([each[_DRAW].to_numpy() for each in kept])
+            limit = np.partition(draws, most * 2 // 3)[most * 2 // 3]
+            kept = [each.filter(pc.less_equal(each[_DRAW], limit)) for each in kept]
+    table = _joined([*kept, *rare.tables()])
     return table.take(np.unique(table[_ROW].to_numpy(), return_index=True)[1]), total
 
 
@@ -106,7 +116,7 @@ def _draws(block: pa.Table, key: list[str]) -> np.ndarray:
     """From 0 to 1, and the same for (a, b) as for (b, a)."""
     sums = np.zeros(len(block), np.uint64)
     for name in key:
-        coded = block[name].combine_chunks().fill_null("").dictionary_encode()
+        coded = block[name].combine_chunks().dictionary_encode(null_encoding="encode")
         ids = coded.dictionary.to_numpy(zero_copy_only=False)
         sums += pd.util.hash_array(ids, categorize=False)[coded.indices.to_numpy()]
     return np.asarray(pd.util.hash_array(sums) / 2.0**64)
@@ -116,8 +126,8 @@ class _RareRows:
     """All rows of the rare values in columns with few values, such as a rare type of link."""
 
     def __init__(self, names: list[str]) -> None:
-        self._counts: dict[str, Counter[str]] = {name: Counter() for name in names}
-        self._rows: dict[tuple[str, str], list[pa.Table]] = defaultdict(list)
+        self._counts: dict[str, Counter[object]] = {name: Counter() for name in names}
+        self._rows: dict[tuple[str, object], list[pa.Table]] = defaultdict(list)
 
     def add(self, block: pa.Table) -> None:
         for name, counts in list(self._counts.items()):

@@ -25,6 +25,7 @@ _PARTS = {
 }
 _TIMELY = words.TIME | words.STEP | {*words.UNITS, "year", "month", "start", "begin"}
 _MOST_TRIED = 4
+_HAS_YEAR = re.compile("^(19|20)[0-9]{2}[^0-9.,]|[^0-9.,](19|20)[0-9]{2}$")
 
 
 @dataclass(frozen=True)
@@ -115,14 +116,16 @@ def _candidates(free: list[Column]) -> Iterator[list[Column]]:
 def _date_parts(year: Column, free: list[Column]) -> list[Column]:
     """`start_year`, and then `start_month` and `start_day` as far as there are such columns."""
 
-    def rest(column: Column, part: str) -> str | None:
-        name, count = re.subn(_PARTS[part][0], "", column.hint.lower(), count=1)
-        return name if count else None
+    def rests(column: Column, part: str) -> set[str]:
+        name = column.hint.lower()
+        return {
+            name[: word.start()] + name[word.end() :] for word in re.finditer(_PARTS[part][0], name)
+        }
 
     parts: list[Column] = []
-    if year.holds_years and (family := rest(year, "year")) is not None:
+    if year.holds_years and (family := rests(year, "year")):
         for part, (_, least, most) in _PARTS.items():
-            column = next((each for each in free if rest(each, part) == family), None)
+            column = next((each for each in free if rests(each, part) & family), None)
             if column is None or (column.filled < year.filled).any():
                 break
             numbers = column.numbers[year.filled & (year.numbers > 0)]
@@ -226,6 +229,7 @@ def _doubt_of_none(free: list[Column], unlikely: list[list[Column]]) -> Question
             column.says(words.TIME | words.STEP | {"day", "week", "month", "year"})
             and len(column.given) > 1
         )
+        is_unread = is_unread or all(map(_HAS_YEAR.search, [*column.given[:20]] or [""]))
         if (
             is_unread
             or [column] in unlikely

@@ -29,12 +29,14 @@ GROUP = _words(
     "group guild clan team alliance community class club party faction tribe committee squad "
     "department dept organization organisation cluster band household classroom"
 )
-ID = _words("id uid no nr num number code key index idx row phone guid uuid")
+ID = _words("id uid no nr num number code ccode key index idx row phone guid uuid")
 TIME = _words(
     "time timestamp date datetime ts t since when at created sent epoch unixtime utc "
     "datum zeit fecha posted onset"
 )
-STEP = _words("step timestep tick turn round wave period session season frame snapshot term")
+STEP = _words(
+    "step timestep tick turn round wave period session season quarter semester frame snapshot term"
+)
 UNITS = {
     "ms": "elapsed_ms",
     "millisecond": "elapsed_ms",
@@ -53,14 +55,15 @@ END = _words(
 # Times that are not those of the link.
 OTHER_TIME = _words(
     "updated update modified edited birth born dob birthday retrieved exported scraped collected "
-    "registered registration signup read seen ingested loaded"
+    "registered registration signup read seen ingested loaded "
+    "responded answered accepted confirmed approved paid delivered received processed"
 )
 COUNT = _words("weight count n freq frequency link cnt wt w occurrence")
 MEASURE = COUNT | _words(
     "amount quantity qty value duration length size score rating price age lat lon lng latitude "
     "longitude distance total volume strength rssi level rank population pop gdp"
 )
-SIGN = _words("sign rating sentiment vote vot trust weight polarity valence score")
+SIGN = _words("sign rating sentiment vote vot trust weight polarity valence")
 TYPE = _words(
     "type kind relation relationship layer action event interaction activity behavior behaviour "
     "medium mode network tie verb edgetype reltype op operation"
@@ -79,6 +82,7 @@ ONE_WAY = _words(
     "trust follow follower following advice nomination cite citation cit message msg mail email "
     "call sms attack reply comment like retweet mention transfer payment gift answer vote rating"
 )
+FAILED = _words("declined rejected refused denied pending failed cancelled canceled")
 GRANT = _words(
     "grant granted join joined add added follow followed create created start started accept "
     "accepted begin enter entered formed subscribe connect up on friend"

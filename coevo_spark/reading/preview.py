@@ -1,4 +1,4 @@
-"""A look at a file before there is a study: its tables, their columns, and their cells as text."""
+"""A look at a file before there is a study: its tables, their columns, and their cells."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -60,12 +60,15 @@ def header_of(file: File, source: Source) -> Header:
         else:
             flat = _flat(file, names, source)
             header = Header(flat, lists=[name for name in names if name not in flat])
+        if header.is_in_file:
+            folders = [name for name in file.partitions if name not in header.names]
+            header = replace(header, names=header.names + folders)
         if len(header.names) + len(header.lists) < 2 or not header.names:
             raise CoevoError("it has fewer than two columns, so it cannot hold links.")
     return header
 
 
-def text_blocks(file: File, header: Header, source: Source) -> Iterator[pa.Table]:
+def blocks_of(file: File, header: Header, source: Source) -> Iterator[pa.Table]:
     """Without the lines that do not split into the columns."""
     wanted = _wanted(header.names, header.receivers)
     source = source.model_copy(update={"columns": None if header.is_in_file else header.names})
@@ -73,7 +76,7 @@ def text_blocks(file: File, header: Header, source: Source) -> Iterator[pa.Table
         for block in decoded(file, wanted, source):
             if LINE in block.column_names and block[LINE].null_count < len(block):
                 block = block.filter(pc.is_null(block[LINE]))
-            yield pa.table({name: block[key].cast(pa.string()) for key, name in wanted.items()})
+            yield pa.table({name: block[key] for key, name in wanted.items()})
 
 
 def _has_rows(file: File, table: str) -> bool:

@@ -106,6 +106,17 @@ READINGS = {
         table("a,b,t,n_messages", [(*row, draw.randrange(1, 9)) for row in LINKS]),
         {"weight": "n_messages"},
     ),
+    "nor is what others did with a row": (
+        table("a,b,t,retweet_count", [(*row, draw.randrange(4)) for row in LINKS]),
+        {"weight": None},
+    ),
+    "amounts that share more values than the ids": (
+        table(
+            "a,b,year,x1,x2",
+            [(a, b, year, a * 977 + year, b * 977 + year) for a, b, year in YEARLY],
+        ),
+        {"src": "a", "dst": "b"},
+    ),
     "a price is no count": (
         table("a,b,t,price", [(*row, draw.randrange(1, 90)) for row in LINKS]),
         {"src": "a", "dst": "b", "weight": None},
@@ -165,6 +176,15 @@ QUESTIONS = {
     "relations.log.where: Nearly every": table(
         "a,b,war", [(a, b, int(a * b % 7 == 1)) for a in range(12) for b in range(a)]
     ),
+    "relations.log.where: 'state' is 'declined'": table(
+        "a,b,t,state", [(*row, draw.choice(["ok", "declined"])) for row in TIES]
+    ),
+    "relations.log.src: .* side by side": table(
+        "id,n1,n2,n3", [(a, *draw.choices(range(40), k=3)) for a in range(40)]
+    ),
+    "relations.log.kind: Do its links last": table(
+        "a,b,q", [(a, b, f"2001Q{t.month}") for a, b, t in LINKS]
+    ),
     "start: 99% of the links": table("a,b,t", [(1, 2, "1979-12-31 16:00:00"), *LINKS]),
 }
 
@@ -185,6 +205,12 @@ def test_names_break_ties_but_do_not_overrule_the_values(tmp_path):
     found = study(tmp_path, files).relations
     assert [each.kind for each in found.values()] == ["activity", "activity", "state"]
     assert found["advice"].snapshots
+
+
+def test_a_matrix_is_refused(tmp_path):
+    rows = [[draw.randrange(3) for _ in range(12)] for _ in range(12)]
+    with pytest.raises(CoevoError, match="seems to be a matrix"):
+        draft(tmp_path, {"log.csv": table("", rows)})
 
 
 def test_encoding(tmp_path):

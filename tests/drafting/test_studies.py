@@ -26,9 +26,9 @@ def kept(path, spark):
 @pytest.mark.each_engine
 def test_a_relation_for_each_type_whatever_its_text(tmp_path, spark):
     types = ["trade", "it's", 'a "b"\\', "x' OR '1'='1", "é\n[x]", " chat ", "${y}%"]
-    rows = [(*row, types[number % 7]) for number, row in enumerate(LINKS)]
-    path = draft(tmp_path, {"log.csv": table("a,b,t,`event` type", rows)})
-    assert kept(path, spark) == Counter(row[3].strip().lower() for row in rows)
+    rows = [(*row[:2], types[number % 7]) for number, row in enumerate(LINKS)]
+    path = draft(tmp_path, {"log.csv": table("a,b,`event` type", rows)})
+    assert kept(path, spark) == Counter(row[2].strip().lower() for row in rows)
     assert path.read_text().count("log.csv") == 1
 
 
@@ -94,6 +94,12 @@ def test_the_time_in_the_names_of_files(tmp_path, spark):
     found = Study.from_toml(path)
     assert (found.period, found.relations["nets"].time) == ("1y", "file")
     assert kept(path, spark) == {"nets": sum(text.count("\n") for text in files.values())}
+
+
+def test_folders_give_columns(tmp_path, spark):
+    write(tmp_path, table("a,b,t", LINKS[::2]), "log/type=gift/0.csv")
+    write(tmp_path, table("a,b,t", LINKS[1::2]), "log/type=trade/0.csv")
+    assert kept(draft(tmp_path, {"log": None}), spark) == {"gift": 300, "trade": 300}
 
 
 def test_names():
