@@ -1,5 +1,6 @@
 """Conditions for the key `where`, in which users' names and values stay text."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -22,6 +23,8 @@ def quoted(column: Column) -> str:
 
 
 def literal(text: str) -> str:
+    if "${" in text:  # Apache Spark would put a variable's value in its place
+        return f"concat({', '.join(map(literal, re.split('(?<=[$])(?=[{])', text)))})"
     return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"
 
 
