@@ -13,14 +13,20 @@ Spec = dict[str, Any]
 _AS_LISTED = {"field": "nth", "op": "min"}
 _TEXT = {"labelColor": GREY, "titleColor": GREY, "titleFontWeight": "normal"}
 _SIZES = {"labelFontSize": 12, "titleFontSize": 12}
+# What tells two labels apart often stands at their end.
+_UNCUT = {"labelLimit": 0}
 THEME = {
     "font": "Helvetica, Arial, Liberation Sans, sans-serif",
     "view": {"stroke": None},
-    "axis": _TEXT | _SIZES | {"gridColor": FAINT, "domainColor": "#b8bfc9", "tickColor": "#b8bfc9"},
+    "axis": _TEXT
+    | _SIZES
+    | _UNCUT
+    | {"gridColor": FAINT, "domainColor": "#b8bfc9", "tickColor": "#b8bfc9"},
     "axisX": {"grid": False, "labelOverlap": "greedy", "labelSeparation": 8},
     "axisY": {"domain": False, "ticks": False, "labelPadding": 6},
     "legend": _TEXT
     | _SIZES
+    | _UNCUT
     | {"orient": "top", "labelColor": INK, "offset": 12, "title": None, "clipHeight": 14},
     "header": {
         "labelFontSize": 13,
@@ -40,7 +46,9 @@ def panels(
     gutter: int = 70,
     transform: list[Spec] | None = None,
 ) -> Spec:
-    """`gutter` is the room that the y axis takes."""
+    """`gutter` is the room that the y axis takes. The page widens it for long names."""
+    y_axes = (part.get("encoding", {}).get("y", {}) for part in layers)
+    names = next((y["field"] for y in y_axes if y.get("type") == "nominal"), None)
     # Panels' titles line up only if their marks reach equally high.
     headroom: Spec = layer({"type": "point", "x": 0, "y": -8, "opacity": 0}) | {
         "data": {"values": [{}]}
@@ -54,7 +62,7 @@ def panels(
             "scale": {"y": "independent" if own_y else "shared"},
             "axis": {"x": "independent"},
         },
-        "usermeta": {"gutter": gutter, "own_y": own_y},
+        "usermeta": {"gutter": gutter, "own_y": own_y, "names": names},
     }
 
 
@@ -70,11 +78,15 @@ def amount(field: str, title: str | None = None, form: str | None = None, **scal
 
 def steps(field: str, title: str) -> Spec:
     """An axis of whole numbers."""
-    axis = {"format": "d", "tickMinStep": 1}
+    # Vega still puts ticks between the numbers of a short axis.
+    between = {"condition": {"test": "datum.value % 1", "value": 0}, "value": 1}
+    axis = {"format": "d", "tickMinStep": 1, "tickOpacity": between}
+    axis["labelExpr"] = "datum.value % 1 ? '' : datum.label"
     return amount(field, title, zero=False, nice=False, padding=12) | {"axis": axis}
 
 
 def category(field: str, **axis: Any) -> Spec:
+    axis = {"labelExpr": "split(datum.label, '\\n')"} | axis
     return {"field": field, "type": "nominal", "sort": _AS_LISTED, "title": None, "axis": axis}
 
 
@@ -118,8 +130,7 @@ def beside_chance(
     Each label has so many `lines`.
     """
     x = amount("share", title, ".0%", domain=[0, 1])
-    wrapped = {"labelExpr": "split(datum.label, '\\n')", "labelOffset": -7 * (lines - 1)}
-    row = {"y": category(label, labelLimit=260, **wrapped), "tooltip": tooltip}
+    row = {"y": category(label, labelOffset=-7 * (lines - 1)), "tooltip": tooltip}
     colour = by_relation(data, legend=False)
     interval = {"x": x | {"field": "low"}, "x2": {"field": "high"}}
     rule, dot = {"type": "rule", "strokeWidth": 2}, {"type": "circle", "size": 70, "opacity": 1}

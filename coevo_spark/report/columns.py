@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -40,3 +41,17 @@ def translated(column: pa.ChunkedArray, texts: Mapping[str, str]) -> pa.ChunkedA
     """Null where `texts` has no entry."""
     places = pc.index_in(column, pa.array(list(texts), pa.string()))
     return pc.take(pa.array(list(texts.values()), pa.string()), places)
+
+
+def codes_of(column: pa.Array | pa.ChunkedArray, values: pa.Array) -> np.ndarray:
+    """Each row's position in `values`, or -1."""
+    if pa.types.is_dictionary(column.type):
+        coded = column.combine_chunks()
+        return codes_of(coded.dictionary, values)[coded.indices.to_numpy()]
+    codes: np.ndarray = pc.index_in(column, values).fill_null(-1).to_numpy().astype(np.int64)
+    return codes
+
+
+def places_in_runs(keys: np.ndarray) -> np.ndarray:
+    """For sorted keys: how many equal ones come before each."""
+    return np.arange(len(keys)) - np.searchsorted(keys, keys)

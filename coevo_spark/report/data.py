@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import pyarrow as pa
@@ -15,7 +16,7 @@ from coevo_spark.report.columns import Row as Row
 from coevo_spark.report.columns import rows_in, translated, with_columns
 from coevo_spark.report.palette import colour_of
 from coevo_spark.report.scan import any_of, totals
-from coevo_spark.report.selection import Pair, Selection, ties_of
+from coevo_spark.report.selection import Pair, Selection, is_dated, ties_of
 from coevo_spark.report.small_tables import periods_of, rows_of
 from coevo_spark.report.words import method_title, methods_in_order, moment, shortened, shown_names
 from coevo_spark.store.finished import StoredRun
@@ -64,8 +65,9 @@ class ReportData:
         self.run, self.selection, self.member_ids = run, selection, member_ids
         self.study = run.info["study"]
         relations = self.study["relations"]
-        networks = [network for name in relations for network in (name, f"{name}:reduced")]
-        self.names = shown_names([*networks, *self.study["groups"]])
+        shown = shown_names([*relations, *self.study["groups"]])
+        networks = product(relations, ("", ":reduced"))
+        self.names = {name + end: shown[name] + end for name, end in networks} | shown
         """The shown form of each name. All below is keyed by that form."""
         self.relations = {self.names[name]: settings for name, settings in relations.items()}
         self.colours = {name: colour_of(index) for index, name in enumerate(self.relations)}
@@ -95,6 +97,11 @@ class ReportData:
     def all_sets(self) -> list[Row]:
         """Selected or not."""
         return self.shown(self.run.read("sets")) if "sets" in self.run.folders else []
+
+    @cached_property
+    def dated_sets(self) -> list[Row]:
+        """Those whose members change from step to step."""
+        return [row for row in self.sets if is_dated(row)]
 
     def rows(self, name: str, where: ds.Expression | None = None) -> list[Row]:
         """The selected rows of a small table."""
@@ -162,6 +169,10 @@ class ReportData:
             table = table.take(
                 pc.sort_indices(pa.table(keys), [(key, "ascending") for key in keys])
             )
+        return self.renamed(table)
+
+    def renamed(self, table: pa.Table) -> pa.Table:
+        """`shown_table`, with the rows left in their order."""
         changed = {
             key: translated(table[key], self.names) for key in _NAMES if key in table.column_names
         }

@@ -1,23 +1,14 @@
 """A figure with its table and notes, for every setting of its controls."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from coevo_spark.report.columns import Row, rows_in
+from coevo_spark.report.columns import Row, table_of
 from coevo_spark.report.words import method_title
-
-PAGE_WIDE = {"basis": "Communities of ", "size_group": "sizes: ", "threshold": "λ = "}
-"""The controls at the top of the page, and what precedes their value under a figure's title."""
-_CONTROL_TITLES = {
-    "basis": "Communities of",
-    "size_group": "Size",
-    "threshold": "λ",
-    "pair": "Relations",
-    "tie": "Relations",
-    "kind": "Event",
-}
 
 
 @dataclass
@@ -37,44 +28,39 @@ class FigureSpec:
     lines: list[Row] = field(default_factory=list)
     """The table's rows, each with its `cells`."""
     notes: list[Row] = field(default_factory=list)
-    """Each with its `text`."""
+    """Each with its `text`. One with `unless_panel` shows only while that panel has no rows."""
     labels: dict[Any, str] = field(default_factory=dict)
     """What the menus call a value. A community's key is its basis, method and number."""
 
-    @property
-    def listed_rows(self) -> list[Row]:
-        return self.rows if isinstance(self.rows, list) else rows_in(self.rows)
+    @cached_property
+    def table(self) -> pa.Table:
+        return table_of(self.rows)
 
-    def choices(self) -> list[Row]:
-        """Each setting of all the controls for which there is something to show."""
-        seen = dict.fromkeys(
-            tuple(map(row.get, self.controls))
-            for row in (*self.listed_rows, *self.lines, *self.notes)
-        )
-        return [dict(zip(self.controls, values, strict=True)) for values in seen]
+    def rows_for(self, choice: Row) -> pa.Table:
+        table = self.table
+        for key in choice.keys() & set(table.column_names):
+            if table[key].null_count < len(table):
+                table = table.filter(pc.equal(table[key], choice[key]).fill_null(True))
+        return table
+
+    def values(self, control: str, choice: Row, with_notes: bool = True) -> list[Any]:
+        """Those of a control for which there is something to show, in order of appearance."""
+        rows = self.rows_for(choice)
+        found = rows[control].unique().to_pylist() if control in rows.column_names else []
+        others = matching([*self.lines, *(self.notes if with_notes else ())], choice)
+        found += [row.get(control) for row in others]
+        return [value for value in dict.fromkeys(found) if value is not None]
 
     def label(self, control: str, choice: Row) -> str:
-        if control == "community":
-            return self.labels[choice["basis"], choice["method"], choice["community"]]
-        if control in PAGE_WIDE:
-            return page_wide_label(control, choice[control])
         value = choice[control]
-        return method_title(value) if control == "method" else self.labels.get(value, str(value))
-
-
-def control_title(control: str) -> str:
-    return _CONTROL_TITLES.get(control, control.replace("_", " ").capitalize())
-
-
-def page_wide_label(control: str, value: Any) -> str:
-    return f"{value:g}" if control == "threshold" else str(value)
+        if control == "community":
+            return self.labels[choice["basis"], choice["method"], value]
+        if control == "method":
+            return method_title(value)
+        return self.labels.get(value, f"{value:g}" if isinstance(value, float) else str(value))
 
 
 def matching(rows: list[Row], choice: Row) -> list[Row]:
-    return [
-        row for row in rows if all(row.get(key) in (None, value) for key, value in choice.items())
-    ]
-
-
-def usual_threshold(thresholds: list[float]) -> float:
-    return min(thresholds, key=lambda threshold: abs(threshold - 2))
+    for key, value in choice.items():
+        rows = [row for row in rows if row.get(key) in (None, value)]
+    return rows

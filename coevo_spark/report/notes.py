@@ -1,6 +1,8 @@
 """Why a figure has nothing to show, in whole or in part."""
 
+from coevo_spark.analyses.nouns import tie_of
 from coevo_spark.report.data import ReportData, Row, grouped, picked
+from coevo_spark.report.selection import is_dated
 from coevo_spark.report.words import listed, set_name
 
 NO_TIES = "This needs both an activity and a state relation."
@@ -18,10 +20,29 @@ def empty_sets(data: ReportData) -> list[Row]:
     ]
 
 
+def missing_panels(data: ReportData, why: str = "has no community of this size") -> list[Row]:
+    """For a figure with a panel for each method: what to say where one has nothing to draw."""
+    return [
+        picked(row, "basis", "method")
+        | {"unless_panel": row["panel"], "text": f"The set {set_name(row)} {why}."}
+        for row in data.sets
+        if not row["reason"]
+    ]
+
+
+def only_for_fixed_sets(data: ReportData, what: str) -> list[Row]:
+    return [
+        picked(row, "basis", "method")
+        | {"text": f"There are no {what} for {set_name(row)}, whose members change over time."}
+        for row in data.dated_sets
+        if not row["reason"]
+    ]
+
+
 def found_late(data: ReportData) -> list[Row]:
     """Communities of a state fit its ties best at the moment at which they were found."""
-    notes = []
-    for (basis,) in grouped((row for row in data.sets if row["communities"]), "basis"):
+    notes, filled = [], [row for row in data.sets if row["communities"]]
+    for (basis,) in grouped((row for row in filled if not is_dated(row)), "basis"):
         relation = data.relations.get(basis)
         if relation is None or relation["kind"] != "state" or basis in data.static:
             continue
@@ -29,9 +50,9 @@ def found_late(data: ReportData) -> list[Row]:
             f"on {relation['detect_at'][:10]}" if relation["detect_at"] else "at the window's end"
         )
         text = (
-            f"These communities were found in the {basis} ties that were live {when}. So {basis} "
-            "must grow inside them up to then, and whatever follows it with it: that rise is no "
-            "finding. detect_at sets the moment."
+            f"These communities were found in the {tie_of(basis, 'ties')} that were live {when} "
+            "(detect_at). Those ties, and any activity that follows them, are bound to grow "
+            "inside the communities until then, so that rise is no finding."
         )
         notes.append({"basis": basis, "text": text})
     return notes

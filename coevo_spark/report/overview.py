@@ -10,7 +10,7 @@ from coevo_spark.report.cautions import cautions
 from coevo_spark.report.data import ReportData
 from coevo_spark.report.row_counts import LEFT_OUT, count_keys
 from coevo_spark.report.selection import Selection
-from coevo_spark.report.words import number, percent, set_name
+from coevo_spark.report.words import listed, number, percent, set_name
 from coevo_spark.store.finished import StoredRun
 
 _MOST_LISTED = 120
@@ -37,7 +37,10 @@ def overview(data: ReportData) -> dict[str, Any]:
     return {
         "answers": answers(data),
         "colours": data.colours,
-        "cautions": [(set_name(row), text) for row in sets for text in cautions(data, row)],
+        "cautions": [
+            f"The set {set_name(row)} {text}" for row in sets for text in cautions(data, row)
+        ],
+        "poor_sets": listed((set_name(row) for row in sets if cautions(data, row)), 4),
         "row_counts_header": ["Rows", *(LEFT_OUT.get(key, key) for key in keys)],
         "row_counts": [
             [data.names[name], *(number(counts.get(key)) for key in keys)]

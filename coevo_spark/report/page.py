@@ -2,12 +2,14 @@
 
 from coevo_spark.engine.threads import in_parallel
 from coevo_spark.errors import CoevoError
+from coevo_spark.report.answers import figures_by_question
 from coevo_spark.report.data import ReportData
-from coevo_spark.report.figure_spec import FigureSpec, control_title, page_wide_label
+from coevo_spark.report.figure_spec import FigureSpec
 from coevo_spark.report.figures import figures_of
 from coevo_spark.report.library import vega_script
+from coevo_spark.report.look_up import look_up
 from coevo_spark.report.overview import overview, templates
-from coevo_spark.report.payload import page_wide_options, payload
+from coevo_spark.report.payload import payload
 from coevo_spark.report.selection import Selection
 from coevo_spark.report.words import listed
 from coevo_spark.store.finished import REPORT_FILE, StoredRun
@@ -51,6 +53,8 @@ def _page(data: ReportData, whole: Selection) -> str:
     for figure in figures_of(data.run):
         sections.setdefault(figure.heading, {})[figure.name] = figure.build(data)
     figures = {name: spec for section in sections.values() for name, spec in section.items()}
+    of_community = [name for name, spec in figures.items() if "community" in spec.controls]
+    found = look_up(data) if of_community else None
     return (
         templates()
         .get_template("page.html")
@@ -58,13 +62,17 @@ def _page(data: ReportData, whole: Selection) -> str:
             overview(data),
             title=listed(data.relations),
             sections=sections,
-            controls=page_wide_options(data),
-            control_title=control_title,
-            label=page_wide_label,
+            figures=figures,
+            numbers={name: number for number, name in enumerate(figures, 1)},
+            links=figures_by_question(),
+            look_up=found,
+            look_up_before=of_community[:1] if found else [],
+            listed=listed,
             left_out=data.selection.left_out_of(whole),
             member_ids=data.member_ids,
+            methods=None,
             study=data.study,
             info=data.run.info,
-            payload=payload(data, figures),
+            payload=payload(data, figures, found),
         )
     )

@@ -1,68 +1,78 @@
-"""The figures as the page's script receives them."""
+"""The figures and the list of communities, as the page's script receives them."""
 
+import base64
+import zlib
 from typing import Any
 
+import numpy as np
+import pyarrow as pa
+
 from coevo_spark.report.charts import THEME
-from coevo_spark.report.data import ReportData, Row
-from coevo_spark.report.figure_spec import PAGE_WIDE, FigureSpec, control_title, usual_threshold
+from coevo_spark.report.columns import Row, table_of
+from coevo_spark.report.controls import SHARED, first_option, in_words, options, title_of
+from coevo_spark.report.data import ReportData
+from coevo_spark.report.featured import KEY
+from coevo_spark.report.figure_spec import FigureSpec
+from coevo_spark.report.look_up import LookUp
 
-# Controls are compared for equality, so these keep all their digits.
-_EXACT = ("threshold", "passed", "lambda")
 
-
-def payload(data: ReportData, figures: dict[str, FigureSpec]) -> dict[str, Any]:
+def payload(data: ReportData, figures: dict[str, FigureSpec], look_up: LookUp | None) -> Row:
     return {
         "theme": THEME,
         "periods": data.time_axis,
-        "titles": {
-            control: control_title(control)
-            for figure in figures.values()
-            for control in figure.controls
-        },
-        "pageWide": PAGE_WIDE,
-        "figures": {name: _figure(figure) for name, figure in figures.items()},
+        "figures": [_figure(data, name, figure) for name, figure in figures.items()],
+        "lookUp": look_up
+        and {"communities": _packed(look_up.communities), "members": _packed(look_up.members)},
     }
 
 
-def page_wide_options(data: ReportData) -> dict[str, tuple[list[Any], Any]]:
-    """The values of each control at the top of the page, and the one that it starts with."""
-    selection = data.selection
-    bases = [data.names[name] for name in selection.bases]
-    if not bases:
-        return {}
+def _figure(data: ReportData, name: str, figure: FigureSpec) -> Row:
+    """A figure of one community takes it from the look-up, and has no menus for that."""
+    of_community = "community" in figure.controls
+    menus, start = [], dict[str, Any]()
+    for control in figure.controls:
+        if not (of_community and control in KEY) and (every := options(data, figure, control, {})):
+            start[control] = first_option(figure, control, options(data, figure, control, start))
+            menus.append(
+                {
+                    "control": control,
+                    "key": control if control in SHARED else f"{name}.{control}",
+                    "title": title_of(control),
+                    "start": start[control],
+                    "options": [_option(figure, control, value) for value in every],
+                }
+            )
+    tables = {"rows": figure.table, "lines": figure.lines, "notes": figure.notes}
     return {
-        "basis": (bases, bases[0]),
-        "size_group": (selection.size_groups, "all"),
-        "threshold": (selection.thresholds, usual_threshold(selection.thresholds)),
-    }
+        "name": name,
+        "title": figure.title,
+        "spec": figure.chart,
+        "menus": menus,
+        "ofCommunity": of_community,
+    } | {key: _packed(table_of(rows)) for key, rows in tables.items()}
 
 
-def _figure(figure: FigureSpec) -> dict[str, Any]:
-    own = [control for control in figure.controls if control not in PAGE_WIDE]
-    choices = [
-        choice | {f"{control}_label": figure.label(control, choice) for control in own}
-        for choice in figure.choices()
-        if own and all(choice[control] is not None for control in own)
-    ]
-    tables = {"rows": figure.listed_rows, "lines": figure.lines, "notes": figure.notes}
-    packed = {name: _packed(rows) for name, rows in (tables | {"choices": choices}).items()}
-    return {"controls": figure.controls, "spec": figure.chart} | packed
+def _option(figure: FigureSpec, control: str, value: Any) -> Row:
+    choice = {control: value}
+    label, words = figure.label(control, choice), in_words(figure, control, choice)
+    return {"value": value, "label": label, "words": words}
 
 
-def _packed(rows: list[Row]) -> dict[str, Any]:
-    """By column, with each text stored once and fractions cut to five digits."""
-    columns: dict[str, Any] = {}
-    for key in dict.fromkeys(key for row in rows for key in row):
-        values = [row.get(key) for row in rows]
-        if isinstance(next((value for value in values if value is not None), None), str):
-            codes = {text: code for code, text in enumerate(dict.fromkeys(values))}
-            columns[key] = {"texts": list(codes), "values": [codes[value] for value in values]}
-        else:
-            columns[key] = {"values": values if key in _EXACT else list(map(_short, values))}
-    return {"count": len(rows), "columns": columns}
+def _packed(table: pa.Table) -> Row:
+    columns = {name: _column(table[name]) for name in table.column_names if len(table)}
+    return {"count": len(table), "columns": columns}
 
 
-def _short(value: Any) -> Any:
-    if not isinstance(value, float):
-        return value
-    return int(value) if value.is_integer() else float(f"{value:.5g}")
+def _column(column: pa.ChunkedArray) -> Row:
+    """Fractions keep all their digits. Other values are stored once, with a code for each row."""
+    if pa.types.is_floating(column.type):
+        return {"numbers": _zipped(column.to_numpy().astype("<f8"))}
+    if pa.types.is_nested(column.type) or pa.types.is_null(column.type):
+        return {"values": column.to_pylist()}
+    coded = column.combine_chunks().dictionary_encode(null_encoding="encode")
+    codes = coded.indices.to_numpy().astype(np.min_scalar_type(len(coded.dictionary)))
+    return {"values": coded.dictionary.to_pylist(), "codes": _zipped(codes)}
+
+
+def _zipped(values: np.ndarray) -> str:
+    return base64.b64encode(zlib.compress(values.tobytes(), 1)).decode()

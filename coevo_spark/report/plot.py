@@ -1,48 +1,66 @@
 """From the arguments of `result.plot` to a figure."""
 
 from dataclasses import replace
+from difflib import get_close_matches
 from typing import Any
 
+import pyarrow.dataset as ds
+
 from coevo_spark.errors import CoevoError, examples
-from coevo_spark.report.data import ReportData, Row
+from coevo_spark.report.columns import rows_in
+from coevo_spark.report.controls import first_option, options
+from coevo_spark.report.data import ReportData, Row, picked
 from coevo_spark.report.declarations import Declaration
+from coevo_spark.report.featured import KEY
 from coevo_spark.report.figure import Figure
-from coevo_spark.report.figure_spec import FigureSpec, matching, usual_threshold
+from coevo_spark.report.figure_spec import FigureSpec
 from coevo_spark.report.figures import all_figures, figure_names
 from coevo_spark.report.selection import Pair, Selection
 from coevo_spark.report.small_tables import rows_of
 from coevo_spark.report.words import listed, methods_in_order
 from coevo_spark.store.finished import StoredRun
+from coevo_spark.store.schemas import SET
 
 
 def plot(run: StoredRun, name: str, member_ids: bool, wanted: Row) -> Figure:
-    declaration = _declaration(run, name)
-    selection = _narrowed(run, Selection.whole(run), wanted)
-    data = ReportData(run, selection, member_ids)
-    figure = declaration.build(data)
+    declaration, whole = _declaration(run, name), Selection.whole(run)
+    if isinstance(wanted.get("community"), str):
+        wanted = wanted | _labelled(run, wanted)
+    data, figure = _built(run, declaration, whole, member_ids, wanted)
     for option in wanted:
         offered = ["pair" if control == "tie" else control for control in figure.controls]
         _require(option, offered, f"option of {name}")
 
-    threshold = wanted.get("threshold", usual_threshold(selection.thresholds))
-    settled: Row = {"basis": data.names[selection.bases[0]]} if selection.bases else {}
-    settled |= {
-        "size_group": _require(
-            str(wanted.get("size_group", "all")), selection.size_groups, "size_group"
-        ),
-        "threshold": _require(threshold, selection.thresholds, "threshold"),
-    }
-    choice = {control: settled[control] for control in figure.controls if control in settled}
-    choices = figure.choices()
-    for control in (control for control in figure.controls if control not in settled):
-        values = (setting[control] for setting in matching(choices, choice))
-        options = [value for value in dict.fromkeys(values) if value is not None]
-        # The selection holds only the pair that was asked for.
-        if control in wanted and control != "pair":
-            choice[control] = _require(wanted[control], options, control)
-        elif options:
-            choice[control] = options[0]
+    choice: Row = {}
+    for control in figure.controls:
+        values = options(data, figure, control, choice)
+        # The selection holds only the basis and the pair that were asked for.
+        if control in wanted and control not in ("basis", "pair"):
+            value = str(wanted[control]) if control == "size_group" else wanted[control]
+            choice[control] = _require(value, values, control)
+        elif values:
+            choice[control] = first_option(figure, control, values)
     return Figure(data, figure, choice)
+
+
+def _built(
+    run: StoredRun,
+    declaration: Declaration[FigureSpec],
+    whole: Selection,
+    member_ids: bool,
+    wanted: Row,
+) -> tuple[ReportData, FigureSpec]:
+    """For the first basis that the figure applies to. Only one basis is read at a time."""
+    bases = [_require(wanted["basis"], whole.bases, "basis")] if "basis" in wanted else whole.bases
+    tried = []
+    for first in range(max(1, len(bases))):
+        selection = _narrowed(run, replace(whole, bases=bases[first : first + 1]), wanted)
+        data = ReportData(run, selection, member_ids)
+        figure = declaration.build(data)
+        if "basis" not in figure.controls or figure.values("basis", {}, with_notes=False):
+            return data, figure
+        tried.append((data, figure))
+    return tried[0]
 
 
 def _declaration(run: StoredRun, name: str) -> Declaration[FigureSpec]:
@@ -57,22 +75,20 @@ def _declaration(run: StoredRun, name: str) -> Declaration[FigureSpec]:
 
 
 def _narrowed(run: StoredRun, whole: Selection, wanted: Row) -> Selection:
-    """One basis and one pair are read, and no curve is thinned."""
+    """One pair is read, and no curve is thinned."""
 
-    def pair_in(options: list[Pair]) -> list[Pair]:
+    def pair_in(pairs: list[Pair]) -> list[Pair]:
         if "pair" not in wanted:
-            return options[:1]
-        return [pair for pair in options if set(pair) == set(wanted["pair"])]
+            return pairs[:1]
+        return [pair for pair in pairs if set(pair) == set(wanted["pair"])]
 
     if "pair" in wanted and not pair_in(whole.pairs):
         _require(wanted["pair"], whole.pairs, "pair")
-    bases = [_require(wanted["basis"], whole.bases, "basis")] if "basis" in wanted else whole.bases
     return replace(
         whole,
-        bases=bases[:1],
         pairs=pair_in(whole.pairs),
         ties=pair_in(whole.ties),
-        community=_community(run, bases[:1], wanted) if "community" in wanted else None,
+        community=_community(run, whole.bases, wanted) if "community" in wanted else None,
     )
 
 
@@ -89,8 +105,25 @@ def _community(run: StoredRun, bases: list[str], wanted: Row) -> tuple[str, int]
     return method, int(wanted["community"])
 
 
-def _require(value: Any, options: list[Any], what: str) -> Any:
-    if value not in options:
-        choose = f"Choose from {examples(options, 30)}." if options else "There is none to choose."
+def _labelled(run: StoredRun, wanted: Row) -> Row:
+    """The basis, method and number of the given group with the wanted label."""
+    label, where = wanted["community"], ds.field("label").is_valid()
+    if "basis" in wanted:
+        where &= ds.field("basis") == str(wanted["basis"])
+    groups = rows_in(run.read("communities", [*KEY, "label"], where))
+    found = [group for group in groups if group["label"] == label]
+    if found[1:]:
+        bases = examples(sorted(group["basis"] for group in found))
+        raise CoevoError(f"Each of {bases} has a group {label!r}. Choose one with basis.")
+    if not found:
+        near = get_close_matches(label, [group["label"] for group in groups])
+        hint = f"Did you mean {examples(near)}?" if near else "Others go by their number."
+        raise CoevoError(f"No given group has the label {label!r}. {hint}")
+    return {key: wanted.get(key, found[0][key]) for key in SET} | picked(found[0], "community")
+
+
+def _require(value: Any, offered: list[Any], what: str) -> Any:
+    if value not in offered:
+        choose = f"Choose from {examples(offered, 30)}." if offered else "There is none to choose."
         raise CoevoError(f"{value!r} is no {what} in this result. {choose}")
-    return options[options.index(value)]
+    return offered[offered.index(value)]

@@ -20,9 +20,8 @@ def any_of(cases: Iterable[Mapping[str, Any]]) -> ds.Expression:
     """Selects the rows that have all the values of some case. A list allows each of its items."""
 
     def has(column: str, value: Any) -> ds.Expression:
-        return (
-            ds.field(column).isin(value) if isinstance(value, list) else ds.field(column) == value
-        )
+        field = ds.field(column)
+        return field.isin(value) if isinstance(value, list | pa.Array) else field == value
 
     tests = [reduce(and_, (has(*item) for item in case.items())) for case in cases]
     return reduce(or_, tests) if tests else ds.scalar(False)
@@ -65,7 +64,20 @@ def parts(
     run: StoredRun, name: str, columns: Mapping[str, ds.Expression], where: ds.Expression
 ) -> Iterator[pa.Table]:
     """The selected rows in pieces of bounded size. There is at least one."""
-    scanner = _dataset(run, name).scanner(columns, where, batch_readahead=2, fragment_readahead=4)
+    return _in_pieces(_dataset(run, name, []), columns, where)
+
+
+def coded_parts(
+    run: StoredRun, name: str, columns: list[str], where: ds.Expression
+) -> Iterator[pa.Table]:
+    """`parts` with texts left as dictionaries, which is quicker where they are only looked up."""
+    schema = arrow_schema(run.info["tables"][name])
+    texts = [column for column in columns if schema.field(column).type == pa.string()]
+    return _in_pieces(_dataset(run, name, texts), columns, where)
+
+
+def _in_pieces(dataset: ds.Dataset, columns: Any, where: ds.Expression) -> Iterator[pa.Table]:
+    scanner = dataset.scanner(columns, where, batch_readahead=2, fragment_readahead=4)
     batches, rows = [], 0
     for batch in scanner.to_batches():
         if batch.num_rows:
@@ -77,8 +89,13 @@ def parts(
     yield pa.Table.from_batches(batches, scanner.projected_schema)
 
 
-def _dataset(run: StoredRun, name: str) -> ds.Dataset:
+def _dataset(run: StoredRun, name: str, coded: list[str]) -> ds.Dataset:
     """A partition column is not read."""
     folder = run.folder_of(name)
     files = [(folder / file).path for file in data_files(folder)]
-    return ds.dataset(files, arrow_schema(run.info["tables"][name]), "parquet", folder.filesystem)
+    schema = pa.schema(
+        field.with_type(pa.dictionary(pa.int32(), field.type)) if field.name in coded else field
+        for field in arrow_schema(run.info["tables"][name])
+    )
+    form = ds.ParquetFileFormat(dictionary_columns=coded)
+    return ds.dataset(files, schema, form, folder.filesystem)

@@ -18,14 +18,14 @@ Pair = tuple[str, str]
 
 _MOST_POINTS = 400
 _MOST_PAIRS = 45
-_LINKS_IN_A_PICTURE = 100
+_LINKS_IN_A_PICTURE = 60
 
 
 @dataclass(frozen=True)
 class Selection:
     relations: list[str]
     bases: list[str]
-    """Those with communities come first."""
+    """Those with communities come first, and of them those with a fixed set."""
     size_groups: list[str]
     thresholds: list[float]
     pairs: list[Pair]
@@ -36,8 +36,12 @@ class Selection:
     lags: int
     stride: int = 1
     """The number of periods that one point of a curve averages."""
-    featured: int = 3
-    """How many of a set's largest, and of its most eventful, communities are shown one by one."""
+    listed: int = 0
+    """How many communities the look-up lists. Each set has at least its largest."""
+    drawn: int = 0
+    """How many of those are drawn one by one."""
+    members: int = 0
+    """How many members of those may be named."""
     community: tuple[str, int] | None = None
     """The method and number of one community to show in their place."""
 
@@ -47,11 +51,12 @@ class Selection:
         relations = study["relations"]
         every = {row["basis"] for row in sets}
         filled = {row["basis"] for row in sets if row["nodes"]}
+        fixed = {row["basis"] for row in sets if row["nodes"] and not is_dated(row)}
         bases = [name for name in (*relations, *study["groups"]) if name in every]
         without_order = {*static(run.info), *separate(run.info)}
         return cls(
             relations=list(relations),
-            bases=sorted(bases, key=lambda name: name not in filled),
+            bases=sorted(bases, key=lambda name: (name not in filled, name not in fixed)),
             size_groups=["all", *_size_groups(run)],
             thresholds=[float(value) for value in study["events"]["thresholds"]],
             pairs=sorted(
@@ -68,12 +73,13 @@ class Selection:
         for selection in self._thinner_and_thinner():
             if selection._rows() <= rows:
                 break
-        return selection
+        drawn = rows // 2 // selection._rows_of_a_community()
+        return replace(selection, listed=max(drawn, rows // 20), drawn=drawn, members=rows // 2)
 
     def left_out_of(self, whole: "Selection") -> list[str]:
         """What a reader must know about the thinning."""
         parts: dict[str, tuple[Sized, Sized]] = {
-            "community bases": (self.bases, whole.bases),
+            "choices of communities": (self.bases, whole.bases),
             "size groups": (self.size_groups[1:], whole.size_groups[1:]),
             "values of λ": (self.thresholds, whole.thresholds),
             "pairs of relations": (self.pairs, whole.pairs),
@@ -85,8 +91,6 @@ class Selection:
             if len(kept) < len(every)
         ]
         cuts = [f"the figures offer {listed(offered)}"] if offered else []
-        if self.featured < whole.featured:
-            cuts.append("fewer communities are shown one by one")
         if self.stride > 1:
             cuts.append(f"each point of a curve is the mean of {self.stride} periods")
         return cuts
@@ -96,7 +100,6 @@ class Selection:
         thinned = replace(self, pairs=self.pairs[:_MOST_PAIRS], ties=self.ties[:_MOST_PAIRS])
         for points in (_MOST_POINTS, 200, 120):
             yield (thinned := replace(thinned, stride=self._stride_for(points)))
-        yield (thinned := replace(thinned, featured=1))
         spread = self.thresholds[:: math.ceil(len(self.thresholds) / 5)]
         yield (thinned := replace(thinned, thresholds=spread))
         yield (thinned := replace(thinned, stride=self._stride_for(60)))
@@ -113,10 +116,17 @@ class Selection:
         points, relations = math.ceil(self.periods / self.stride), len(self.relations)
         curves = len(self.size_groups) * (points + 3) * 4 * (relations + len(self.ties))
         events = len(self.thresholds) * (2 * relations + 10 * len(self.pairs))
-        one_community = relations * (points * (1 + len(self.thresholds) // 8) + _LINKS_IN_A_PICTURE)
         of_set = curves + events + len(self.pairs) * (self.lags + 20)
-        of_set += 2 * self.featured * one_community
+        of_set += self._rows_of_a_community()
         return 2 * len(self.bases) * of_set + 2 * relations * points
+
+    def _rows_of_a_community(self) -> int:
+        return len(self.relations) * (math.ceil(self.periods / self.stride) + _LINKS_IN_A_PICTURE)
+
+
+def is_dated(of_set: Mapping[str, Any]) -> bool:
+    """For a row of `sets`."""
+    return of_set.get("steps") is not None
 
 
 def ties_of(relations: Mapping[str, Mapping[str, Any]]) -> list[Pair]:

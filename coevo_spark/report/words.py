@@ -6,11 +6,15 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from coevo_spark.communities.methods import METHODS
 
 MISSING = "–"
 NO_ANSWER = "no answer"
 _LONGEST_NAME = 40
+_LONGEST_TEXT = 80
 # Vega fails on a value that names a member of every JavaScript object.
 _RESERVED = re.compile(
     r"constructor|to(Locale)?String|valueOf|hasOwnProperty|isPrototypeOf|propertyIsEnumerable"
@@ -19,6 +23,8 @@ _RESERVED = re.compile(
 
 
 def printable(text: str) -> str:
+    if text.isprintable():
+        return text
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 
@@ -36,6 +42,17 @@ def shown_names(names: Iterable[str]) -> dict[str, str]:
             form += "′"
         shown[name] = form
     return shown
+
+
+def shown_texts(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    """Labels or ids, each short and printable."""
+    texts = column.unique()
+    forms = [text and shortened(text, _LONGEST_TEXT) for text in texts.to_pylist()]
+    return pc.take(pa.array(forms, pa.string()), pc.index_in(column, texts))
+
+
+def community_name(row: Mapping[str, Any]) -> str:
+    return shortened(row["label"], _LONGEST_TEXT) if row["label"] else f"No. {row['community']}"
 
 
 def method_title(method: str) -> str:

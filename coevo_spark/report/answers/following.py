@@ -9,7 +9,12 @@ from coevo_spark.report.small_tables import rows_of
 from coevo_spark.report.words import percent, set_name
 
 
-@declare("Does activity follow the lasting links?", place=300, tables=["sets", "trend_summary"])
+@declare(
+    "Does activity follow the lasting links?",
+    place=300,
+    tables=["sets", "trend_summary"],
+    figures=["network_overlap", "overlap"],
+)
 def following(data: ReportData) -> Answer:
     if not data.all_ties:
         return Answer("No answer: this needs both an activity and a state relation.")

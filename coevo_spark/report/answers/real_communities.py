@@ -8,7 +8,12 @@ from coevo_spark.report.declarations import declare
 from coevo_spark.report.words import listed, number, percent, set_name
 
 
-@declare("Are the communities real?", place=200, tables=["sets", "cohesion"])
+@declare(
+    "Are the communities real?",
+    place=200,
+    tables=["sets", "cohesion"],
+    figures=["cohesion", "sizes"],
+)
 def real_communities(data: ReportData) -> Answer:
     filled = {set_name(row) for row in data.all_sets if row["communities"]}
     if not filled:

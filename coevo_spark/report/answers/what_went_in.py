@@ -9,7 +9,7 @@ from coevo_spark.report.words import counted, listed, moment, number
 from coevo_spark.timeline.length import PeriodLength
 
 
-@declare("What went in?", place=400, tables=["periods"])
+@declare("What went in?", place=400, tables=["periods"], figures=["node_overlap", "network"])
 def what_went_in(data: ReportData) -> Answer:
     info, periods = data.run.info, data.periods
     kept = {data.names[name]: counts["kept"] for name, counts in info["rows"].items()}

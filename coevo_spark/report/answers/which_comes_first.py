@@ -8,7 +8,12 @@ from coevo_spark.report.declarations import declare
 from coevo_spark.report.small_tables import rows_of
 
 
-@declare("Which comes first?", place=100, tables=["sets", "lead_lag"])
+@declare(
+    "Which comes first?",
+    place=100,
+    tables=["sets", "lead_lag"],
+    figures=["pair_lead", "pair_order", "lag_profile", "tie_profile"],
+)
 def which_comes_first(data: ReportData) -> Answer:
     if len(data.relations) < 2:
         return Answer("No answer: this needs two relations.")

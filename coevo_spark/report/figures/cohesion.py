@@ -5,7 +5,7 @@ from coevo_spark.report.charts import beside_chance, hover, panels
 from coevo_spark.report.data import ReportData, Row, picked
 from coevo_spark.report.declarations import STRUCTURE, declare
 from coevo_spark.report.figure_spec import FigureSpec
-from coevo_spark.report.notes import NOTHING, empty_sets, nothing_for
+from coevo_spark.report.notes import NOTHING, empty_sets, nothing_for, only_for_fixed_sets
 from coevo_spark.report.words import excess, number, percent, set_name
 
 
@@ -27,7 +27,11 @@ def cohesion(data: ReportData) -> FigureSpec:
         if_empty=nothing_for(data, NOTHING),
         header=["Relation, method", "Pairs", "Inside", "By chance", "Above chance"],
         lines=[{"basis": row["basis"], "cells": _cells(row)} for row in found],
-        notes=[*empty_sets(data), *filter(None, map(_note, found))],
+        notes=[
+            *empty_sets(data),
+            *only_for_fixed_sets(data, "tests of hidden pairs"),
+            *filter(None, map(_note, found)),
+        ],
     )
 
 
@@ -55,4 +59,4 @@ def _note(row: Row) -> Row | None:
         text = f"{set_name(row)} is not shown to beat chance{because}."
     else:
         return None
-    return {"basis": row["basis"], "text": text}
+    return picked(row, "basis", "method") | {"text": text}

@@ -1,16 +1,24 @@
 """One community's signals over time, with its events marked."""
 
+import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.dataset as ds
 
 from coevo_spark.report.charts import Spec, amount, hover, layer, over_time, time_axis_note, time_x
-from coevo_spark.report.data import ReportData, Row, grouped
+from coevo_spark.report.columns import codes_of, with_columns
+from coevo_spark.report.data import ReportData, Row
 from coevo_spark.report.declarations import CLOSE_UP, declare
-from coevo_spark.report.featured import KEY, featured_in
+from coevo_spark.report.featured import KEY, featured_in, rows_among
 from coevo_spark.report.figure_spec import FigureSpec
-from coevo_spark.report.notes import NO_COMMUNITY, empty_sets, nothing_for, unanswered
+from coevo_spark.report.notes import (
+    NO_COMMUNITY,
+    empty_sets,
+    nothing_for,
+    only_for_fixed_sets,
+    unanswered,
+)
 from coevo_spark.report.palette import INK
-
-_CURVE = [*KEY, "relation"]
 
 
 @declare(
@@ -21,44 +29,55 @@ _CURVE = [*KEY, "relation"]
 def community_series(data: ReportData) -> FigureSpec:
     by_change = data.study["events"]["state_signal"] == "change"
     return FigureSpec(
-        title="One community over time",
-        how_to_read="The signal is the links inside"
-        + (" (for a state, their change)" if by_change else "")
-        + "; triangles mark the events at the chosen λ. The list holds the largest communities "
-        "and the most eventful, where an event weighs as much as the highest λ that it passes."
+        title="This community's links, with their jumps and drops",
+        how_to_read="The links inside the community in each period"
+        + (", and for a state their change" if by_change else "")
+        + ". A triangle marks a period that lies more than λ standard deviations from the mean."
         + time_axis_note(data),
         controls=["basis", "threshold", "method", "community"],
         chart=_chart(data),
         rows=_rows(data),
         if_empty=nothing_for(data, NO_COMMUNITY),
-        notes=[*empty_sets(data), *unanswered(data.rows("event_counts"), "basis", "threshold")],
+        notes=_notes(data),
         labels=featured_in(data).labels,
     )
 
 
-def _rows(data: ReportData) -> list[Row]:
+def _rows(data: ReportData) -> pa.Table:
     """A point that stands for several periods is marked with their strongest event."""
-    where = featured_in(data).where
-    events = data.run.read("events", None, where)
-    points = pc.divide(events["period"], data.selection.stride)
-    events = events.set_column(events.column_names.index("period"), "period", points)
-    by_point = grouped(data.shown(events), *_CURVE, "period")
+    featured, keys = featured_in(data), [*KEY, "relation", "period"]
+    points = featured.curves("series", ["relation"], ["signal", "internal"])
+    points = points.filter(~ds.field("relation").isin(pa.array(list(data.static), pa.string())))
+    events = data.renamed(data.run.read("events", None, featured.numbers))
+    events = with_columns(events, period=pc.divide(events["period"], data.selection.stride))
+    events = events.take(np.lexsort((-(z := events["z"].to_numpy()), -abs(z))))
+    communities, relations = data.renamed(featured.drawn), pa.array(list(data.relations))
 
-    rows = []
-    for point in data.curves("series", _CURVE, ["signal", "internal"], where):
-        if point["relation"] in data.static:
-            continue
-        row = point | {"panel": point["relation"]}
-        if found := by_point.get(tuple(point[key] for key in (*_CURVE, "period"))):
-            strongest = max(found, key=lambda event: (abs(event["z"]), event["z"]))
-            row |= {"event": strongest["kind"], "z": strongest["z"]}
-            row["passed"] = strongest["threshold"]
-        rows.append(row)
-    return rows
+    def numbered(rows: pa.Table) -> pa.Array:
+        curve = rows_among(rows, communities) * len(relations)
+        curve += codes_of(rows["relation"], relations)
+        return pa.array(curve * len(data.time_axis) + rows["period"].to_numpy())
+
+    # Of equal values, index_in finds the first.
+    marks = events.take(pc.index_in(numbered(points), numbered(events)))
+    return with_columns(
+        points.select([*keys, "signal", "internal"]),
+        panel=points["relation"],
+        event=marks["kind"],
+        z=marks["z"],
+        passed=marks["threshold"],
+    )
+
+
+def _notes(data: ReportData) -> list[Row]:
+    static = [{"text": f"Since {why}, it is not drawn."} for why in data.static.values()]
+    counts = [row for row in data.rows("event_counts") if row["relation"] not in data.static]
+    refused = unanswered(counts, "basis", "method", "threshold")
+    return [*empty_sets(data), *only_for_fixed_sets(data, "jumps or drops"), *static, *refused]
 
 
 def _chart(data: ReportData) -> Spec:
-    y = amount("signal", "signal")
+    y = amount("signal", "links")
     shapes = {"domain": ["jump", "drop"], "range": ["triangle-up", "triangle-down"]}
     marks = layer(
         {"type": "point", "filled": True, "size": 80, "color": INK, "opacity": 1},

@@ -1,37 +1,67 @@
 """Mean connectivity inside the communities, over time."""
 
-from coevo_spark.report.charts import amount, hover, over_time, time_axis_note
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from coevo_spark.report.charts import Spec, amount, hover, layer, over_time, time_axis_note
+from coevo_spark.report.columns import translated, with_columns
 from coevo_spark.report.data import ReportData, Row, grouped, picked
 from coevo_spark.report.declarations import INSIDE, declare
 from coevo_spark.report.figure_spec import FigureSpec
-from coevo_spark.report.notes import empty_sets, found_late, nothing_for
+from coevo_spark.report.notes import empty_sets, found_late, missing_panels, nothing_for
 from coevo_spark.report.words import method_title, number, quotient
 from coevo_spark.store.schemas import SET
 
 _CONTROLS = ["basis", "size_group"]
+_KINDS = {"state": "states", "activity": "activities"}
 
 
 @declare(INSIDE, place=210, tables=["periods", "sets", "trends", "trend_summary"])
 def connectivity(data: ReportData) -> FigureSpec:
-    points = data.curves("trends", [*SET, "size_group", "relation"], ["connectivity"])
+    points = data.curve_table("trends", [*SET, "size_group", "relation"], ["connectivity"])
     summaries = data.trend_summaries(["connectivity"])
     header, lines = _table(data, summaries)
-    y = amount("connectivity", "mean connectivity")
     return FigureSpec(
         title="How tightly the members are linked",
         how_to_read="Links inside a community for each possible pair of members (Q), averaged over "
-        "communities. A state accumulates; an activity counts each period anew and can exceed 1. "
-        "The table covers complete periods, with slopes per period." + time_axis_note(data),
+        "communities. A state's ties add up over time, while an activity is counted anew in each "
+        "period and can exceed 1, so each kind has its own scale. The table covers complete "
+        "periods, and its slopes are per period." + time_axis_note(data),
         controls=_CONTROLS,
-        chart=over_time(data, y, hover("connectivity:.3~g")),
-        rows=[
-            picked(row, *_CONTROLS, "panel", "relation", "period", "connectivity") for row in points
-        ],
+        chart=_chart(data),
+        rows=_by_kind(data, points),
         if_empty=nothing_for(data),
         header=header,
         lines=lines,
-        notes=[*empty_sets(data), *found_late(data), *_without_slope(summaries)],
+        notes=[
+            *empty_sets(data),
+            *missing_panels(data),
+            *found_late(data),
+            *_without_slope(summaries),
+        ],
     )
+
+
+def _by_kind(data: ReportData, points: pa.Table) -> pa.Table:
+    """On a state's scale, most activities would lie flat on zero."""
+    kinds = {name: _KINDS[settings["kind"]] for name, settings in data.relations.items()}
+    kind, heading = translated(points["relation"], kinds), points["panel"]
+    if len(set(kinds.values())) > 1:
+        heading = pc.binary_join_element_wise(heading, kind, ", ")
+    points = points.select([*_CONTROLS, "panel", "relation", "period", "connectivity"])
+    return with_columns(points, kind=kind, heading=heading).sort_by([("kind", "descending")])
+
+
+def _chart(data: ReportData) -> Spec:
+    y = amount("connectivity", "mean connectivity")
+    # An unseen point gives all panels of one kind the same scale.
+    top = layer({"type": "point", "opacity": 0, "aria": False}, y=y | {"field": "top"})
+    top["transform"] = [{"aggregate": [{"op": "max", "field": "top", "as": "top"}]}]
+    chart = over_time(data, y, hover("connectivity:.3~g"), on_top=[top], height=150, own_y=True)
+    highest = [{"op": "max", "field": "connectivity", "as": "top"}]
+    chart["transform"].append({"joinaggregate": highest, "groupby": ["kind"]})
+    chart["facet"]["field"] = "heading"
+    return chart
 
 
 def _table(data: ReportData, summaries: list[Row]) -> tuple[list[str], list[Row]]:

@@ -4,7 +4,13 @@ from coevo_spark.report.charts import Spec, amount, by_relation, curve, dashes, 
 from coevo_spark.report.data import ReportData, Row, grouped, picked
 from coevo_spark.report.declarations import CHANGES, declare
 from coevo_spark.report.figure_spec import FigureSpec
-from coevo_spark.report.notes import NOTHING, empty_sets, nothing_for, unanswered
+from coevo_spark.report.notes import (
+    NOTHING,
+    empty_sets,
+    nothing_for,
+    only_for_fixed_sets,
+    unanswered,
+)
 from coevo_spark.report.words import NO_ANSWER, count_and_share
 
 
@@ -32,7 +38,11 @@ def event_counts(data: ReportData) -> FigureSpec:
             {"basis": basis, "cells": [f"{relation} {kind}s, {panel}", *map(_count, rows)]}
             for (basis, panel, relation, kind), rows in by_curve.items()
         ],
-        notes=[*empty_sets(data), *unanswered(counts, "basis")],
+        notes=[
+            *empty_sets(data),
+            *only_for_fixed_sets(data, "jumps or drops"),
+            *unanswered(counts, "basis"),
+        ],
     )
 
 

@@ -5,7 +5,14 @@ from coevo_spark.report.charts import Spec, amount, by_relation, hover, layer, p
 from coevo_spark.report.data import ReportData, Row, picked
 from coevo_spark.report.declarations import ORDER, declare
 from coevo_spark.report.figure_spec import FigureSpec
-from coevo_spark.report.notes import NOTHING, ONE_RELATION, empty_sets, nothing_for, why_no_order
+from coevo_spark.report.notes import (
+    NOTHING,
+    ONE_RELATION,
+    empty_sets,
+    nothing_for,
+    only_for_fixed_sets,
+    why_no_order,
+)
 from coevo_spark.report.palette import GREY
 from coevo_spark.report.words import MISSING, number, pair_name
 
@@ -17,7 +24,7 @@ def lag_profile(data: ReportData) -> FigureSpec:
     tests = [row | {"pair": pair_name(row["a"], row["b"])} for row in data.rows("lead_lag")]
     # The menu follows this order, and should open on a pair that can have a leader.
     verdicts = [
-        picked(test, "basis", "pair")
+        picked(test, "basis", "method", "pair")
         | {"text": f"{test['panel']}: {verdict(test, data.study['period'])}"}
         for test in sorted(tests, key=lambda test: bool(why_no_order(data, test["a"], test["b"])))
     ]
@@ -32,8 +39,8 @@ def lag_profile(data: ReportData) -> FigureSpec:
         rows=[_point(row) for row in data.rows("lag_profile")],
         if_empty=nothing_for(data, NOTHING) if data.selection.pairs else ONE_RELATION,
         header=_HEADER,
-        lines=[{"basis": test["basis"], "cells": _cells(test)} for test in tests],
-        notes=[*empty_sets(data), *verdicts],
+        lines=[picked(test, "basis", "method") | {"cells": _cells(test)} for test in tests],
+        notes=[*empty_sets(data), *only_for_fixed_sets(data, "tests of bursts"), *verdicts],
     )
 
 
@@ -72,8 +79,9 @@ def _chart(data: ReportData) -> Spec:
         layers.append(layer(mark, "datum.lag != 0", **where, color=colour))
         layers.append(layer(mark | {"color": GREY}, "datum.lag == 0", **where))
     max_lag = data.study["lead_lag"]["max_lag"]
-    for lag, side in ((-max_lag, "left"), (max_lag, "right")):
-        text = {"type": "text", "align": side, "y": -8, "fontSize": 12, "limit": 130}
+    # On two lines, so that long names cannot run into each other.
+    for lag, side, height in ((-max_lag, "left", -22), (max_lag, "right", -8)):
+        text = {"type": "text", "align": side, "y": height, "fontSize": 12}
         layers.append(
             layer(text, f"datum.lag == {lag}", x=x, text={"field": "order"}, color=colour)
         )

@@ -54,10 +54,10 @@ def _cells(pair: Row) -> list[str]:
 
 def _matrix(networks: int) -> Spec:
     is_labelled = networks <= _MOST_LABELLED
-    slant = {"labelAngle": -40 if is_labelled else -90, "labelOverlap": False, "labelLimit": 110}
+    slant = {"labelAngle": -40 if is_labelled else -90, "labelOverlap": False}
     place = {
         "x": category("also_in", domain=False, ticks=False, **slant),
-        "y": category("of", labelLimit=110),
+        "y": category("of"),
         "tooltip": hover("of", "also_in", "nodes:,", "share:.1%"),
     }
     shades = amount("share", domain=[0, 1], range=["#f3f5f8", "#3d4a5c"], interpolate="rgb")

@@ -6,7 +6,14 @@ from coevo_spark.report.charts import amount, dashes, hover, over_time, time_axi
 from coevo_spark.report.data import ReportData, Row, grouped, picked
 from coevo_spark.report.declarations import INSIDE, declare
 from coevo_spark.report.figure_spec import FigureSpec
-from coevo_spark.report.notes import NO_TIES, empty_sets, found_late, nothing_for, why_not_compared
+from coevo_spark.report.notes import (
+    NO_TIES,
+    empty_sets,
+    found_late,
+    missing_panels,
+    nothing_for,
+    why_not_compared,
+)
 from coevo_spark.report.words import percent, tie_name
 from coevo_spark.store.schemas import SET
 
@@ -28,8 +35,14 @@ def overlap(data: ReportData) -> FigureSpec:
         if (reason := why_not_compared(data, *tie))
     ]
     no_links = nothing_for(data, "These communities have no such links inside.")
+    missing = [
+        note | {"tie": tie_name(*tie)}
+        for note in missing_panels(data, "has no community of this size with such links inside")
+        for tie in data.ties
+        if not why_not_compared(data, *tie)
+    ]
     return FigureSpec(
-        title="How far activity follows the lasting links",
+        title="How far activity inside communities follows the lasting links",
         how_to_read="The share of an activity's inside links that run between members with a live "
         "link in the state (O): in either direction, or in the same one. The curves coincide if "
         "one of the relations is undirected." + time_axis_note(data),
@@ -39,7 +52,7 @@ def overlap(data: ReportData) -> FigureSpec:
         if_empty=no_links if data.ties else NO_TIES,
         header=["Over complete periods", *(f"{name.title()} {way}" for way, name in _STATISTICS)],
         lines=_lines(data, {row["tie"] for row in rows}),
-        notes=[*empty_sets(data), *found_late(data), *not_compared],
+        notes=[*empty_sets(data), *found_late(data), *not_compared, *missing],
         labels=_FORMS,
     )
 

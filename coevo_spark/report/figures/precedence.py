@@ -4,7 +4,14 @@ from coevo_spark.report.charts import Spec, amount, by_relation, category, hover
 from coevo_spark.report.data import ReportData, Row, picked
 from coevo_spark.report.declarations import CHANGES, declare
 from coevo_spark.report.figure_spec import FigureSpec
-from coevo_spark.report.notes import NOTHING, ONE_RELATION, empty_sets, nothing_for, unanswered
+from coevo_spark.report.notes import (
+    NOTHING,
+    ONE_RELATION,
+    empty_sets,
+    nothing_for,
+    only_for_fixed_sets,
+    unanswered,
+)
 from coevo_spark.report.palette import INK
 from coevo_spark.report.words import NO_ANSWER, number, pair_name, percent, quotient
 from coevo_spark.store.schemas import SET
@@ -40,6 +47,7 @@ def precedence(data: ReportData) -> FigureSpec:
         ],
         notes=[
             *empty_sets(data),
+            *only_for_fixed_sets(data, "jumps or drops"),
             *unanswered(counts, "basis", "threshold", "pair"),
             *_without_both(counts),
         ],
@@ -86,7 +94,7 @@ def _without_both(counts: list[Row]) -> list[Row]:
 
 def _chart(data: ReportData) -> Spec:
     shared = {
-        "y": category("order", labelLimit=110),
+        "y": category("order"),
         "tooltip": hover("order", "communities:,", "share:.1%", by_chance="chance:.1%"),
     }
     share = amount("share", "share of communities with both events", ".0%")

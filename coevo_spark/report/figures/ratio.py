@@ -4,7 +4,7 @@ from coevo_spark.report.charts import amount, hover, over_time, time_axis_note
 from coevo_spark.report.data import ReportData, Row, grouped, melted, picked
 from coevo_spark.report.declarations import INSIDE, declare
 from coevo_spark.report.figure_spec import FigureSpec
-from coevo_spark.report.notes import empty_sets, found_late, nothing_for
+from coevo_spark.report.notes import empty_sets, found_late, missing_panels, nothing_for
 from coevo_spark.report.words import number
 from coevo_spark.store.schemas import SET
 
@@ -32,7 +32,7 @@ def ratio(data: ReportData) -> FigureSpec:
         if_empty=nothing_for(data),
         header=["Average over complete periods", "Pooled", "Mean", "Sum"],
         lines=[_line(rows) for rows in summaries.values()],
-        notes=[*empty_sets(data), *found_late(data)],
+        notes=[*empty_sets(data), *missing_panels(data), *found_late(data)],
         labels=_MEASURES,
     )
 
