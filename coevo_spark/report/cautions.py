@@ -3,6 +3,7 @@
 from typing import Any
 
 from coevo_spark.report.data import ReportData, Row
+from coevo_spark.report.selection import is_dated
 from coevo_spark.report.small_tables import rows_of
 from coevo_spark.report.words import number, percent
 
@@ -17,7 +18,7 @@ def cautions(data: ReportData, row: Row) -> list[str]:
     if row["reason"]:
         return [f"is empty, since {row['reason']}. {_to_fill(row, settings, relation)}."]
     # A dated set's nodes are those of all its steps, so no share of them means anything.
-    if row.get("steps") is not None:
+    if is_dated(row):
         return []
     found = []
     if row["largest"] > _GIANT_SHARE * row["nodes"]:
@@ -54,6 +55,8 @@ def to_get_more_communities(data: ReportData, row: Row) -> str:
 
 
 def _to_fill(row: Row, settings: dict[str, Any], relation: Row | None) -> str:
+    if relation and is_dated(row):
+        return "Check every, window and min_links under [tracking]"
     if relation is None:
         return "Check the groups' file, or lower the first of size_groups"
     if row["coverage"] is None:  # the detection graph has no nodes

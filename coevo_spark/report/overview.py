@@ -32,7 +32,8 @@ def templates() -> Environment:
 
 def overview(data: ReportData) -> dict[str, Any]:
     info, sets = data.run.info, data.all_sets[:_MOST_LISTED]
-    sources = [*info["rows"].items(), *info.get("group_rows", {}).items()][:_MOST_LISTED]
+    kinds = ("rows", "group_rows", "attribute_rows")
+    sources = [source for kind in kinds for source in info.get(kind, {}).items()][:_MOST_LISTED]
     keys = count_keys(info["rows"].values())
     return {
         "answers": answers(data),
@@ -43,7 +44,7 @@ def overview(data: ReportData) -> dict[str, Any]:
         "poor_sets": listed((set_name(row) for row in sets if cautions(data, row)), 4),
         "row_counts_header": ["Rows", *(LEFT_OUT.get(key, key) for key in keys)],
         "row_counts": [
-            [data.names[name], *(number(counts.get(key)) for key in keys)]
+            [data.names.get(name, name), *(number(counts.get(key)) for key in keys)]
             for name, counts in sources
         ],
         "sets_header": ["Community set", *_SET_COLUMNS],

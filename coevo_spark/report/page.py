@@ -1,5 +1,6 @@
 """report.html: one file that needs no network."""
 
+from coevo_spark.citation import methods_text
 from coevo_spark.engine.threads import in_parallel
 from coevo_spark.errors import CoevoError
 from coevo_spark.report.answers import figures_by_question
@@ -70,7 +71,7 @@ def _page(data: ReportData, whole: Selection) -> str:
             listed=listed,
             left_out=data.selection.left_out_of(whole),
             member_ids=data.member_ids,
-            methods=None,
+            methods=methods_text(data.run),
             study=data.study,
             info=data.run.info,
             payload=payload(data, figures, found),

@@ -40,7 +40,7 @@ def pictures(data: ReportData) -> Pictures:
     members = np.unique(picture[picture >= 0] * width + codes_of(nodes, ids))
     relation, ends, links = _pairs(data, ids, members)
 
-    totals = sum(np.bincount(end, links, len(members)) for end in ends)
+    totals = np.bincount(ends.ravel(), np.tile(links, 2), len(members))
     order = np.lexsort((-totals, members // width))
     seat = places_in_runs(members[order] // width)[np.argsort(order)]
     is_drawn = (seat[ends] < MOST_DRAWN).all(axis=0)

@@ -2,11 +2,14 @@
 
 import textwrap
 from collections.abc import Sequence
+from itertools import chain, count
 from typing import Any
 
+from coevo_spark.report.answer import Answer
 from coevo_spark.report.answers import answers
 from coevo_spark.report.answers.what_went_in import what_went_in
 from coevo_spark.report.data import ReportData
+from coevo_spark.report.fitting import Part, Section, fitted
 from coevo_spark.report.input_notes import input_notes
 from coevo_spark.report.row_counts import count_keys, sharing_sentences
 from coevo_spark.report.selection import Selection
@@ -16,7 +19,12 @@ from coevo_spark.store.finished import REPORT_FILE, StoredRun
 from coevo_spark.store.locations import Location
 from coevo_spark.timeline.length import PeriodLength
 
+MOST_LINES = 45
 _WIDTH = 100
+_MOST_ROWS = 6
+_MOST_LINES_OF_A_TEXT = 4
+_ALWAYS, _HEADLINES, _NOTES, _FIRST_DETAIL, _SETS = range(5)
+_CUT = "This is a summary. The report has all the details."
 _SET_FORMATS = {
     "communities": ",",
     "nodes": ",",
@@ -30,24 +38,35 @@ _SET_FORMATS = {
 def summarise(run: StoredRun, folder: Location) -> str:
     info, periods = run.info, periods_of(run)
     names = {name: name for name in (*info["rows"], *info["study"]["groups"])}
-    notes = [*sharing_sentences(info, names), *input_notes(info, names)]
-    place = f"Results: {folder}"
-    if (folder / REPORT_FILE).is_file():
-        place += f"\nReport:  {folder / REPORT_FILE}"
     found = answers(ReportData(run, Selection.whole(run)))
-    parts = (
-        rows_table(info["rows"]),
-        periods_line(periods, info["study"]["period"]) if periods else "",
-        _section("About the input", notes),
-        sets_table(rows_of(run, "sets")),
-        *(
-            _section(question, [answer.headline, *answer.details])
-            for question, answer in found.items()
-            if question != what_went_in.heading  # the tables above say that
-        ),
-        place,
-    )
-    return "\n\n".join(filter(None, parts))
+    found.pop(what_went_in.heading, None)  # the table of rows says that
+
+    rows = rows_table(info["rows"]).splitlines()
+    if len(rows) > _MOST_ROWS + 2:
+        rows[_MOST_ROWS + 1 :] = [f"  and {len(rows) - _MOST_ROWS - 1} more relations"]
+    rows += [periods_line(periods, info["study"]["period"])] if periods else []
+    notes = [*input_notes(info, names), *sharing_sentences(info, names)]
+    place = [printable(f"Results: {folder}")]
+    if (folder / REPORT_FILE).is_file():
+        place.append(printable(f"Report:  {folder / REPORT_FILE}"))
+    sections = [
+        Section([], [Part(rows, _ALWAYS)]),
+        Section(["About the input"], [Part(_lines(note), _NOTES) for note in notes]),
+        Section([], [Part(sets_table(rows_of(run, "sets")).splitlines(), _SETS)]),
+        *(_answer(question, answer) for question, answer in found.items()),
+        Section([], [Part(place, _ALWAYS)]),
+    ]
+    return fitted(sections, MOST_LINES, _CUT)
+
+
+def _answer(question: str, answer: Answer) -> Section:
+    ranks = chain([_FIRST_DETAIL], count(_SETS + 1))
+    details = [Part(_lines(text), next(ranks)) for text in answer.details]
+    return Section([question], [Part(_lines(answer.headline), _HEADLINES), *details])
+
+
+def _lines(text: str) -> list[str]:
+    return paragraph(text, _MOST_LINES_OF_A_TEXT).splitlines()
 
 
 def rows_table(rows: dict[str, dict[str, int]], title: str = "Rows") -> str:
@@ -87,12 +106,15 @@ def aligned(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     )
 
 
-def paragraph(text: str) -> str:
-    return textwrap.fill(printable(text), _WIDTH, initial_indent="  ", subsequent_indent="    ")
-
-
-def _section(title: str, texts: list[str]) -> str:
-    return "\n".join([title, *map(paragraph, texts)]) if texts else ""
+def paragraph(text: str, most_lines: int | None = None) -> str:
+    return textwrap.fill(
+        printable(text),
+        _WIDTH,
+        initial_indent="  ",
+        subsequent_indent="    ",
+        max_lines=most_lines,
+        placeholder=" …",
+    )
 
 
 def _set_name(row: dict[str, Any]) -> str:

@@ -2,6 +2,7 @@
 
 from coevo_spark.analyses.lead_lag.limits import LEAST_COMMUNITIES, shorter_period
 from coevo_spark.analyses.lead_lag.verdict import finding, lag_in_words, rise_together
+from coevo_spark.analyses.nouns import tie_of
 from coevo_spark.report.answer import Answer, first_few
 from coevo_spark.report.answers._sets import doubtful_bases, of_distinct_sets
 from coevo_spark.report.cautions import to_get_more_communities
@@ -13,7 +14,9 @@ from coevo_spark.report.words import counted, listed, set_name
 def in_communities(data: ReportData) -> Answer:
     tests = of_distinct_sets(data, data.shown(data.run.read("lead_lag")))
     if not tests:
-        why = nothing_for(data, "Every community set is empty.")
+        why = nothing_for(
+            data, "The test needs communities with fixed members, and there are none."
+        )
         return Answer("In communities, these data cannot tell.", [why])
     by_pair = [sorted(rows, key=_most_telling) for rows in grouped(tests, "a", "b").values()]
     by_pair.sort(key=lambda rows: _most_telling(rows[0]))
@@ -25,7 +28,9 @@ def in_communities(data: ReportData) -> Answer:
     if leads := [_lead(data, rows[0]) for rows in by_pair if rows[0]["leader"]]:
         found = listed(leads, 3)
     elif answered := sum(not test["reason"] for test in tests):
-        found = f"no lead was found in {counted(answered, 'test')}, and a weak one could go unseen"
+        found = (
+            f"no lead was found in {counted(answered, 'test')}, though a weak one could be missed"
+        )
     else:
         found, details, background = "these data cannot tell", background[:1], background[1:]
     advice = _settings_to_try(data, [rows[0] for rows in by_pair])
@@ -47,14 +52,15 @@ def _lead(data: ReportData, test: Row) -> str:
 
 def _bursts(data: ReportData, name: str) -> str:
     is_state = data.relations[name]["kind"] == "state"
-    return f"bursts of new {name} ties" if is_state else f"bursts of {name}"
+    return f"bursts of new {tie_of(name, 'ties')}" if is_state else f"bursts of {name}"
 
 
 def _about_pair(data: ReportData, tests: list[Row]) -> str:
     best, answered = tests[0], sum(not test["reason"] for test in tests)
     # Without a count of communities, the reason holds for every set.
     place = "communities" if best["communities"] is None else f"the communities of {set_name(best)}"
-    text = f"In {place}: {finding(best, data.study['period'])}"
+    found = finding(best, data.study["period"])
+    text = f"In {place}, {'there is ' * bool(best['reason'])}{found[0].lower()}{found[1:]}"
     if not best["leader"]:
         return text
     if any(data.relations[best[side]]["kind"] == "state" for side in "ab"):
@@ -63,7 +69,12 @@ def _about_pair(data: ReportData, tests: list[Row]) -> str:
         return text
     agree = sum(test["leader"] == best["leader"] for test in tests)
     against = sum(bool(test["leader"]) for test in tests) - agree
-    text += f" Of {answered} distinct sets that could be tested, {agree} showed this lead"
+    if agree == answered:
+        every = "Both" if answered == 2 else f"All {answered}"
+        return f"{text} {every} sets that could be tested show this lead."
+    text += (
+        f" Of the {answered} sets that could be tested, {agree} show{'s' * (agree == 1)} this lead"
+    )
     return text + (f" and {against} the reverse." if against else ".")
 
 
@@ -79,10 +90,15 @@ def _settings_to_try(data: ReportData, best_tests: list[Row]) -> list[str]:
             + (f'try period = "{period}".' if period else "these logs allow no shorter one.")
         )
     counts = [test for test in best_tests if test["communities"] is not None]
-    if few := [test for test in counts if test["communities"] < LEAST_COMMUNITIES]:
+    # Where another pair could be tested in a set, it lacks links and not communities.
+    enough = {set_name(test) for test in counts if test["communities"] >= LEAST_COMMUNITIES}
+    if few := [test for test in counts if set_name(test) not in enough]:
         (tested,) = (row for row in data.all_sets if set_name(row) == set_name(few[0]))
         remedy = to_get_more_communities(data, tested)
         if tested["basis"] in doubtful_bases(data):
             remedy = "Nor are they shown to beat chance, so try [groups] of your own"
-        advice.append(f"There are too few communities to test in {set_name(tested)}. {remedy}.")
+        advice.append(
+            f"To compare {few[0]['a']} with {few[0]['b']}, there are too few communities in "
+            f"{set_name(tested)}. {remedy}."
+        )
     return advice

@@ -17,12 +17,15 @@ def between_two_people(data: ReportData) -> Answer:
     details = first_few(list(map(_about, leads)), "leads")
     refused = grouped((test for test in tests if test["reason"]), "reason")
     reasons = [
-        f"No verdict on {listed(map(_compared, rows), 2)}: {why}."
+        f"There is no verdict on {listed(map(_compared, rows), 2)}: {why}."
         for (why,), rows in refused.items()
     ]
     background = first_few(reasons, "reasons", most=_MOST_REASONS)
     if open_tests:
-        background.insert(0, f"No order was found for {listed(map(_compared, open_tests), 3)}.")
+        background.insert(
+            0,
+            f"Between two people, no order was found for {listed(map(_compared, open_tests), 3)}.",
+        )
     if leads:
         found = "; ".join(map(_headline, leads[:_MOST_IN_HEADLINE]))
         if (more := len(leads) - _MOST_IN_HEADLINE) > 0:
@@ -31,12 +34,6 @@ def between_two_people(data: ReportData) -> Answer:
         found = f"no order was found in {counted(len(open_tests), 'test')}"
     else:
         found, details, background = "these data cannot tell", background[:1], background[1:]
-    if refused and (leads or open_tests):
-        count = sum(map(len, refused.values()))
-        details.append(
-            f"Of {len(tests):,} comparisons between two people, {count:,} allowed no verdict; "
-            "the table pair_lead says why."
-        )
     return Answer(f"Between the same two people, {found}.", details, background)
 
 

@@ -1,10 +1,12 @@
 """The share of each activity that runs along the links of each state."""
 
+from coevo_spark.analyses.nouns import links_of, tie_of
 from coevo_spark.report.answer import Answer, first_few
 from coevo_spark.report.answers._sets import doubtful_bases, means, poor_sets
 from coevo_spark.report.data import ReportData, Row, grouped
 from coevo_spark.report.declarations import declare
 from coevo_spark.report.notes import why_not_compared
+from coevo_spark.report.selection import is_dated
 from coevo_spark.report.small_tables import rows_of
 from coevo_spark.report.words import percent, set_name
 
@@ -22,7 +24,7 @@ def following(data: ReportData) -> Answer:
     if overall:
         headline, *others = overall.values()
         second = [inside[tie] for tie in overall if tie in inside]
-        # Only the headline's share inside communities is in plain view.
+        # Only the headline's share inside communities is printed.
         return Answer(
             headline,
             [*first_few(others, "pairs of relations"), *second[:1]],
@@ -50,7 +52,7 @@ def _over_all_links(data: ReportData) -> dict[tuple[str, str], str]:
         )
         tie = data.names[activity], data.names[state]
         text = (
-            f"Of all {tie[0]} links, {percent(share)} follow a live {tie[1]} tie, against "
+            f"Of all {links_of(tie[0])}, {percent(share)} follow a live {tie_of(tie[1])}, against "
             f"{percent(chance)} by chance."
         )
         findings.append((round(chance - share, 9), tie, text))
@@ -59,6 +61,7 @@ def _over_all_links(data: ReportData) -> dict[tuple[str, str], str]:
 
 def _inside_communities(data: ReportData) -> dict[tuple[str, str], str]:
     poor, doubtful = poor_sets(data), doubtful_bases(data)
+    dated = {set_name(row) for row in data.all_sets if is_dated(row)}
     directed = {_curve(row): row["mean"] for row in means(data, "directed_pooled")}
     density = {(set_name(row), row["relation"]): row["mean"] for row in means(data, "connectivity")}
     texts = {}
@@ -66,16 +69,23 @@ def _inside_communities(data: ReportData) -> dict[tuple[str, str], str]:
         means(data, "undirected_pooled"), "relation", "state"
     ).items():
         # The state's own communities are the natural place to ask.
-        best = min(rows, key=lambda row: (set_name(row) in poor, row["basis"] != row["state"]))
+        best = min(
+            rows,
+            key=lambda row: (
+                set_name(row) in poor,
+                row["basis"] != row["state"],
+                set_name(row) in dated,
+            ),
+        )
         name, share, one_way = (
             set_name(best),
             percent(best["mean"]),
             percent(directed[_curve(best)]),
         )
         texts[activity, state] = (
-            f"Of the {activity} links inside the communities of {name}, {share} follow a live "
-            f"{state} tie{'' if one_way == share else f' ({one_way} in its direction)'}. There, "
-            f"{percent(density[name, state])} of the possible {state} links are live on average."
+            f"Of the {links_of(activity)} inside the communities of {name}, {share} follow a live "
+            f"{tie_of(state)}{'' if one_way == share else f' ({one_way} in its direction)'}. On "
+            f"average, {percent(density[name, state])} of the possible ties there are live."
         )
         if best["basis"] in doubtful:
             texts[activity, state] += " But these communities are not shown to beat chance."

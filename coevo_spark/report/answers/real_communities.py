@@ -7,6 +7,10 @@ from coevo_spark.report.data import ReportData, Row, grouped
 from coevo_spark.report.declarations import declare
 from coevo_spark.report.words import listed, number, percent, set_name
 
+_HIDDEN = (
+    "To test this, some linked pairs were hidden, and the communities found again without them."
+)
+
 
 @declare(
     "Are the communities real?",
@@ -16,9 +20,9 @@ from coevo_spark.report.words import listed, number, percent, set_name
 )
 def real_communities(data: ReportData) -> Answer:
     filled = {set_name(row) for row in data.all_sets if row["communities"]}
-    if not filled:
-        return Answer("No answer: there are no communities.")
     rows = [row for row in data.shown(data.run.read("cohesion")) if set_name(row) in filled]
+    if not rows:
+        return Answer(f"No answer: there are no communities{' with fixed members' * bool(filled)}.")
     # Given groups have no relation of their own, so the one that fits them best judges them.
     own = [
         max(of_set, key=lambda row: (row["relation"] == row["basis"], *_rank(row)))
@@ -31,26 +35,27 @@ def real_communities(data: ReportData) -> Answer:
     if real:
         best, also = real[0], [row["basis"] for row in real[1:]]
         most = " most clearly" if also else ""
-        sentences.append(f"Those of {set_name(best)} beat chance{most}: {_shares(best)}.")
+        sentences.append(f"The communities of {set_name(best)} beat chance{most}: {_shares(best)}.")
         if also:
             sentences.append(f"Those of {listed(also)} beat it too.")
     measured = [sets[0] for sets in by_basis if sets[0]["low"] is not None]
     if doubtful := [row["basis"] for row in measured if not beats_chance(row)]:
-        sentences.append(f"The communities of {listed(doubtful)} are not shown to beat chance.")
+        sentences.append(
+            f"{'Those' if real else 'The communities'} of {listed(doubtful)} are not shown to beat chance."
+        )
     headline = " ".join(sentences) or f"No answer: {own[0]['reason']}."
     # A basis is judged by its best set. Its other sets matter only if they fail where that passes.
     details = [_about(sets[0]) for sets in by_basis if not real or sets[0] is not real[0]]
     others = of_distinct_sets(data, [row for sets in by_basis for row in sets[1:]])
     weak = [row for row in others if row["low"] is not None and not beats_chance(row)]
-    details = first_few(details, "bases", most=4)
+    details = first_few(details, "sets", most=4)
     if weak := [row for row in weak if row["basis"] not in doubtful]:
         details.append(
-            f"By another method, not shown to beat chance: {listed(map(set_name, weak))}."
+            f"The method matters: the communities of {listed(map(set_name, weak))} are not shown "
+            "to beat chance."
         )
     if any(row["relation"] == row["basis"] for row in measured):
-        details.append(
-            "Hidden pairs are linked pairs that a second search for communities did not see."
-        )
+        details.insert(0, _HIDDEN)
     return Answer(headline, details, first_few(list(map(_about, others)), "sets", most=10))
 
 
@@ -60,19 +65,17 @@ def _rank(row: Row) -> tuple[bool, float]:
 
 
 def _shares(row: Row) -> str:
-    pairs = (
-        f"{number(row['pairs'])} {'hidden' if row['relation'] == row['basis'] else row['relation']}"
-    )
+    pairs = "hidden pairs" if row["relation"] == row["basis"] else f"pairs in {row['relation']}"
     return (
-        f"{percent(row['inside'])} of {pairs} pairs fall inside a community, against "
+        f"{percent(row['inside'])} of {number(row['pairs'])} {pairs} fall inside a community, against "
         f"{percent(row['expected'])} by chance"
     )
 
 
 def _about(row: Row) -> str:
     if row["low"] is None:
-        return f"{set_name(row)} was not judged: {row['reason']}."
+        return f"The set {set_name(row)} was not judged: {row['reason']}."
     if beats_chance(row):
         return f"In {set_name(row)}, {_shares(row)}."
     because = f"; {row['reason']}" if row["reason"] else ""
-    return f"{set_name(row)} is not shown to beat chance: {_shares(row)}{because}."
+    return f"The set {set_name(row)} is not shown to beat chance: {_shares(row)}{because}."

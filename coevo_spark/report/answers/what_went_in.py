@@ -13,23 +13,22 @@ from coevo_spark.timeline.length import PeriodLength
 def what_went_in(data: ReportData) -> Answer:
     info, periods = data.run.info, data.periods
     kept = {data.names[name]: counts["kept"] for name, counts in info["rows"].items()}
-    span = "are counted from the study's beginning"
+    span = "The periods are counted from the study's beginning."
     if data.has_dates:
         start, end = moment(periods[0]["start"]), moment(periods[-1]["end"])
-        span = f"run from {start} until {end} ({data.study['timezone']})"
+        span = f"The study runs from {start} until {end} ({data.study['timezone']})."
     by_relation = listed(
-        f"{number(count)} of {name} ({data.relations[name]['kind']})"
-        for name, count in kept.items()
+        f"{number(count) if place else counted(count, 'row')} of {name}"
+        for place, (name, count) in enumerate(kept.items())
     )
-    details = [
-        f"Rows kept: {by_relation}. The periods {span}.",
-        *left_out_sentences(info, data.names),
-    ]
+    details = [f"There are {by_relation}.", *left_out_sentences(info, data.names)]
     if incomplete := sum(not period["complete"] for period in periods):
         details.append(f"Events and tests skip {counted(incomplete, 'incomplete period')}.")
     length = PeriodLength.parse(data.study["period"]).in_words()
+    notes = input_notes(info, data.names)
+    care = f" Mind the {'note' if len(notes) == 1 else f'{len(notes)} notes'} on the input."
     return Answer(
         f"{counted(sum(kept.values()), 'row')} of {counted(len(kept), 'relation')}, in "
-        f"{counted(len(periods), 'period')} of {length}.",
-        [*details, *input_notes(info, data.names)],
+        f"{counted(len(periods), 'period')} of {length}. {span}{care if notes else ''}",
+        [*notes, *details],
     )

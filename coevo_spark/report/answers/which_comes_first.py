@@ -20,11 +20,11 @@ def which_comes_first(data: ReportData) -> Answer:
     parts = [in_communities(data)]
     if "pair_lead" in data.run.folders:
         parts.insert(0, between_two_people(data))
-    details = [detail for part in parts for detail in part.details]
+    sentences = [part.headline for part in parts]
     if any(row["leader"] for name in ("pair_lead", "lead_lag") for row in rows_of(data.run, name)):
-        details.append("All this is order in time, not cause.")
+        sentences.append("This is order in time, not cause.")
     return Answer(
-        " ".join(part.headline for part in parts),
-        details,
+        " ".join(sentences),
+        [detail for part in parts for detail in part.details],
         [text for part in parts for text in part.background],
     )

@@ -53,10 +53,10 @@ def _cells(row: Row) -> list[str]:
 
 def _note(row: Row) -> Row | None:
     if row["low"] is None:
-        text = f"{row['panel']}: {row['relation']} was not judged, since {row['reason']}."
+        text = f"The set {set_name(row)} was not judged by {row['relation']}: {row['reason']}."
     elif row["relation"] == row["basis"] and not beats_chance(row):
         because = f"; {row['reason']}" if row["reason"] else ""
-        text = f"{set_name(row)} is not shown to beat chance{because}."
+        text = f"The set {set_name(row)} is not shown to beat chance{because}."
     else:
         return None
     return picked(row, "basis", "method") | {"text": text}

@@ -6,7 +6,7 @@ from coevo_spark.report.declarations import STRUCTURE, declare
 from coevo_spark.report.figure_spec import FigureSpec
 from coevo_spark.report.notes import empty_sets, nothing_for
 from coevo_spark.report.scan import totals
-from coevo_spark.report.words import count_and_share, number
+from coevo_spark.report.words import count_and_share, number, set_name
 from coevo_spark.store.schemas import SET
 
 
@@ -20,6 +20,10 @@ def sizes(data: ReportData) -> FigureSpec:
         tooltip=hover("communities:,", members="size:,"),
     )
     groups = data.selection.size_groups[1:]
+    dated = [
+        picked(row, *SET) | {"text": f"A community of {set_name(row)} counts at its largest size."}
+        for row in data.dated_sets
+    ]
     return FigureSpec(
         title="How large the communities are",
         how_to_read="Each dot counts the communities of one size. Both axes are logarithmic; a "
@@ -33,7 +37,7 @@ def sizes(data: ReportData) -> FigureSpec:
         if_empty=nothing_for(data, "There are no communities to count."),
         header=["Method", "Communities", *(f"Size {group}" for group in groups)],
         lines=_lines(data, groups),
-        notes=empty_sets(data),
+        notes=[*empty_sets(data), *dated],
     )
 
 
