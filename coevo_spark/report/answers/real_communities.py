@@ -40,9 +40,8 @@ def real_communities(data: ReportData) -> Answer:
             sentences.append(f"Those of {listed(also)} beat it too.")
     measured = [sets[0] for sets in by_basis if sets[0]["low"] is not None]
     if doubtful := [row["basis"] for row in measured if not beats_chance(row)]:
-        sentences.append(
-            f"{'Those' if real else 'The communities'} of {listed(doubtful)} are not shown to beat chance."
-        )
+        whose = "Those" if real else "The communities"
+        sentences.append(f"{whose} of {listed(doubtful)} are not shown to beat chance.")
     headline = " ".join(sentences) or f"No answer: {own[0]['reason']}."
     # A basis is judged by its best set. Its other sets matter only if they fail where that passes.
     details = [_about(sets[0]) for sets in by_basis if not real or sets[0] is not real[0]]
@@ -67,8 +66,8 @@ def _rank(row: Row) -> tuple[bool, float]:
 def _shares(row: Row) -> str:
     pairs = "hidden pairs" if row["relation"] == row["basis"] else f"pairs in {row['relation']}"
     return (
-        f"{percent(row['inside'])} of {number(row['pairs'])} {pairs} fall inside a community, against "
-        f"{percent(row['expected'])} by chance"
+        f"{percent(row['inside'])} of {number(row['pairs'])} {pairs} fall inside a community, "
+        f"against {percent(row['expected'])} by chance"
     )
 
 
