@@ -12,6 +12,8 @@ class Answer:
     for."""
     background: list[str] = field(default_factory=list)
     """What was tried and found nothing, and the like. It is never printed."""
+    views: dict[str, dict[str, str]] = field(default_factory=dict)
+    """By figure: the shared controls that its link sets, to show what the headline speaks of."""
 
 
 def first_few(sentences: list[str], what: str, most: int = 3) -> list[str]:

@@ -1,6 +1,6 @@
 """Rows as dictionaries, and as Arrow tables where there are many."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -35,6 +35,31 @@ def with_columns(table: pa.Table, **columns: Any) -> pa.Table:
 def stacked(*tables: pa.Table) -> pa.Table:
     """One below the other. A column that a table lacks is null."""
     return pa.concat_tables(tables, promote_options="permissive")
+
+
+def melted(table: pa.Table, keys: list[str], measures: Iterable[str]) -> pa.Table:
+    """A row with the `keys`, `measure` and `value` for each row and measure."""
+    kept = table.select(keys)
+    return stacked(*(with_columns(kept, measure=name, value=table[name]) for name in measures))
+
+
+def in_every_period(points: pa.Table, keys: list[str], periods: int) -> pa.Table:
+    """Gives each curve a row in every period. A new row has null values, which break its line.
+
+    The points of a curve, which the `keys` name, must stand together.
+    """
+    is_first = np.arange(len(points)) == 0
+    for key in keys:
+        is_first[1:] |= pc.not_equal(points[key][1:], points[key][:-1]).to_numpy()
+    firsts = np.flatnonzero(is_first)
+    rows = np.full((len(firsts), periods), -1)
+    rows[np.cumsum(is_first) - 1, points["period"].to_numpy()] = np.arange(len(points))
+    curves = points.select(keys).take(np.repeat(firsts, periods))
+    return with_columns(
+        points.take(pa.array(rows.ravel(), mask=rows.ravel() < 0)),
+        period=np.tile(np.arange(periods), len(firsts)),
+        **{key: curves[key] for key in keys},
+    )
 
 
 def translated(column: pa.ChunkedArray, texts: Mapping[str, str]) -> pa.ChunkedArray:

@@ -49,20 +49,12 @@ def picked(row: Row, *keys: str) -> Row:
     return {key: row[key] for key in keys}
 
 
-def melted(rows: list[Row], keys: list[str], measures: Iterable[str]) -> list[Row]:
-    """A row with the `keys`, `measure` and `value` for each row and measure."""
-    return [
-        picked(row, *keys) | {"measure": measure, "value": row[measure]}
-        for measure in measures
-        for row in rows
-    ]
-
-
 class ReportData:
     """Rows have the columns that their folder has, so read a later addition with `row.get`."""
 
     def __init__(self, run: StoredRun, selection: Selection, member_ids: bool = False) -> None:
         self.run, self.selection, self.member_ids = run, selection, member_ids
+        self._tables: dict[str, pa.Table] = {}
         self.study = run.info["study"]
         relations = self.study["relations"]
         shown = shown_names([*relations, *self.study["groups"]])
@@ -96,7 +88,7 @@ class ReportData:
     @cached_property
     def all_sets(self) -> list[Row]:
         """Selected or not."""
-        return self.shown(self.run.read("sets")) if "sets" in self.run.folders else []
+        return self.shown(self.table("sets")) if "sets" in self.run.folders else []
 
     @cached_property
     def dated_sets(self) -> list[Row]:
@@ -106,9 +98,13 @@ class ReportData:
     def rows(self, name: str, where: ds.Expression | None = None) -> list[Row]:
         """The selected rows of a small table."""
         selected = self.selected(name)
-        return self.shown(
-            self.run.read(name, None, selected if where is None else selected & where)
-        )
+        return self.shown(self.table(name).filter(selected if where is None else selected & where))
+
+    def table(self, name: str) -> pa.Table:
+        """A small table as it is stored. It is read once."""
+        if name not in self._tables:
+            self._tables[name] = self.run.read(name)
+        return self._tables[name]
 
     def trend_summaries(self, measures: Iterable[str]) -> list[Row]:
         return self.rows("trend_summary", ds.field("measure").isin(list(measures)))

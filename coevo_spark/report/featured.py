@@ -52,6 +52,8 @@ class FeaturedCommunities:
     @cached_property
     def numbers(self) -> ds.Expression:
         """A far quicker test, which lets other sets' communities of the same numbers through."""
+        if len(self.drawn) == sum(row["communities"] for row in self._data.all_sets):
+            return ds.scalar(True)
         return any_of([{"community": self.drawn["community"].unique()}])
 
     @cached_property
@@ -75,15 +77,16 @@ def key_of(row: Row) -> Key:
 
 def rows_among(table: pa.Table, communities: pa.Table) -> np.ndarray:
     """For each row of `table`, its community's row in `communities`, or -1."""
-    bases, methods = (communities[key].unique() for key in SET)
+    names = [communities[key].unique() for key in KEY]
+    # The last place on each axis, where the code -1 leads, stays empty.
+    rows = np.full([len(values) + 1 for values in names], -1)
 
-    def numbered(rows: pa.Table) -> pa.Array:
-        # One more than each code, since a name that `communities` lacks has the code -1.
-        basis, method = codes_of(rows["basis"], bases) + 1, codes_of(rows["method"], methods) + 1
-        number = rows["community"].to_numpy() * (len(bases) + 1) + basis
-        return pa.array(number * (len(methods) + 1) + method)
+    def codes(of: pa.Table) -> tuple[np.ndarray, ...]:
+        return tuple(codes_of(of[key], values) for key, values in zip(KEY, names, strict=True))
 
-    return codes_of(numbered(table), numbered(communities))
+    rows[codes(communities)] = np.arange(len(communities))
+    found: np.ndarray = rows[codes(table)]
+    return found
 
 
 def _with_events(data: ReportData, communities: pa.Table) -> pa.Table:

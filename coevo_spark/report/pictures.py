@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
+import pyarrow.dataset as ds
 
 from coevo_spark.report.columns import codes_of, places_in_runs
 from coevo_spark.report.data import ReportData
@@ -70,32 +70,24 @@ def _pairs(
     data: ReportData, ids: pa.Array, members: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each linked pair in each relation: the relation, its two `members`, and its links."""
-    featured, count = featured_in(data), max(1, len(members))
+    featured = featured_in(data)
     relations = pa.array(list(data.study["relations"]), pa.string())
-    known = pa.array(members)
+    shape = [max(1, len(axis)) for axis in (featured.drawn, relations, ids, ids)]
 
     def numbered(part: pa.Table) -> pa.Table:
+        """One number for each pair is several times quicker to sum by than six columns."""
         picture = rows_among(part, featured.drawn)
-        one, other = (
-            codes_of(pa.array(picture * len(ids) + codes_of(part[end], ids)), known)
-            for end in ("src", "dst")
-        )
-        pair = (codes_of(part["relation"], relations) * count + one) * count + other
+        src, dst = (codes_of(part[end], ids) for end in ("src", "dst"))
+        pair = picture * shape[1] + codes_of(part["relation"], relations)
+        pair = (pair * shape[2] + np.minimum(src, dst)) * shape[3] + np.maximum(src, dst)
         return pa.table({"pair": pair, "links": part["links"]}).filter(picture >= 0)
 
     columns = [*KEY, "relation", "src", "dst", "links"]
     found = coded_parts(data.run, "internal_links", columns, featured.numbers)
-    sums = summed(map(numbered, found), ["pair"])
-    sums = sums.filter(pc.greater(sums["links"], 0))
-    relation, *ends = np.unravel_index(sums["pair"].to_numpy(), (len(relations), count, count))
-    both_ways = pa.table(
-        {"relation": relation, "one": np.minimum(*ends), "other": np.maximum(*ends)}
-        | {"links": sums["links"]}
-    )
-    relation, one, other, links = (
-        column.to_numpy() for column in summed([both_ways], ["relation", "one", "other"]).columns
-    )
-    return relation, np.stack([one, other]), links
+    sums = summed(map(numbered, found), ["pair"]).filter(ds.field("links") > 0)
+    picture, relation, *nodes = np.unravel_index(sums["pair"].to_numpy(), shape)
+    ends = [codes_of(pa.array(picture * shape[2] + node), pa.array(members)) for node in nodes]
+    return relation, np.stack(ends), sums["links"].to_numpy()
 
 
 def _neighbours_together(near: np.ndarray) -> np.ndarray:

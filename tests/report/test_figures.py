@@ -8,8 +8,8 @@ import pytest
 from coevo_spark.errors import CoevoError
 from coevo_spark.report import scan
 from coevo_spark.report.data import ReportData
-from coevo_spark.report.featured import MOST_DRAWN
 from coevo_spark.report.figures import all_figures
+from coevo_spark.report.pictures import MOST_DRAWN
 from coevo_spark.report.selection import Selection
 from tests.report.worlds import HOSTILE, HOSTILE_ID
 

@@ -8,11 +8,11 @@ from coevo_spark.report.answers._sets import doubtful_bases, of_distinct_sets
 from coevo_spark.report.cautions import to_get_more_communities
 from coevo_spark.report.data import ReportData, Row, grouped
 from coevo_spark.report.notes import nothing_for
-from coevo_spark.report.words import counted, listed, set_name
+from coevo_spark.report.words import counted, listed, pair_name, set_name
 
 
 def in_communities(data: ReportData) -> Answer:
-    tests = of_distinct_sets(data, data.shown(data.run.read("lead_lag")))
+    tests = of_distinct_sets(data, data.shown(data.table("lead_lag")))
     if not tests:
         why = nothing_for(
             data, "The test needs communities with fixed members, and there are none."
@@ -34,7 +34,9 @@ def in_communities(data: ReportData) -> Answer:
     else:
         found, details, background = "these data cannot tell", background[:1], background[1:]
     advice = _settings_to_try(data, [rows[0] for rows in by_pair])
-    return Answer(f"In communities, {found}.", [*details, *advice], background)
+    best = by_pair[0][0]
+    views = {"lag_profile": {"basis": best["basis"], "pair": pair_name(best["a"], best["b"])}}
+    return Answer(f"In communities, {found}.", [*details, *advice], background, views)
 
 
 def _most_telling(test: Row) -> tuple[int, float]:

@@ -3,7 +3,7 @@
 from coevo_spark.analyses.pair_order.verdict import events_of, evidence, lead, strength
 from coevo_spark.report.answer import Answer, first_few
 from coevo_spark.report.data import ReportData, Row, grouped
-from coevo_spark.report.words import counted, listed
+from coevo_spark.report.words import counted, listed, pair_name
 from coevo_spark.timeline.duration import duration
 
 _MOST_IN_HEADLINE = 3
@@ -11,7 +11,7 @@ _MOST_REASONS = 10
 
 
 def between_two_people(data: ReportData) -> Answer:
-    tests = data.shown(data.run.read("pair_lead"))
+    tests = data.shown(data.table("pair_lead"))
     leads = sorted((test for test in tests if test["leader"]), key=strength, reverse=True)
     open_tests = [test for test in tests if not (test["leader"] or test["reason"])]
     details = first_few(list(map(_about, leads)), "leads")
@@ -34,7 +34,8 @@ def between_two_people(data: ReportData) -> Answer:
         found = f"no order was found in {counted(len(open_tests), 'test')}"
     else:
         found, details, background = "these data cannot tell", background[:1], background[1:]
-    return Answer(f"Between the same two people, {found}.", details, background)
+    views = {"pair_order": {"pair": pair_name(leads[0]["a"], leads[0]["b"])}} if leads else {}
+    return Answer(f"Between the same two people, {found}.", details, background, views)
 
 
 def _headline(test: Row) -> str:

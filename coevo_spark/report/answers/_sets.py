@@ -12,7 +12,7 @@ from coevo_spark.report.words import set_name
 def means(data: ReportData, measure: str) -> list[Row]:
     """The rows of `trend_summary` that have a mean of this measure over all sizes."""
     wanted = (ds.field("size_group") == "all") & (ds.field("measure") == measure)
-    return data.shown(data.run.read("trend_summary", None, wanted & ds.field("mean").is_valid()))
+    return data.shown(data.table("trend_summary").filter(wanted & ds.field("mean").is_valid()))
 
 
 def poor_sets(data: ReportData) -> set[str]:

@@ -8,14 +8,16 @@ from coevo_spark.report.declarations import declare
 from coevo_spark.report.notes import why_not_compared
 from coevo_spark.report.selection import is_dated
 from coevo_spark.report.small_tables import rows_of
-from coevo_spark.report.words import percent, set_name
+from coevo_spark.report.words import percent, set_name, tie_name
+
+_FIGURES = ["network_overlap", "overlap"]
 
 
 @declare(
     "Does activity follow the lasting links?",
     place=300,
     tables=["sets", "trend_summary"],
-    figures=["network_overlap", "overlap"],
+    figures=_FIGURES,
 )
 def following(data: ReportData) -> Answer:
     if not data.all_ties:
@@ -29,6 +31,7 @@ def following(data: ReportData) -> Answer:
             headline,
             [*first_few(others, "pairs of relations"), *second[:1]],
             first_few(second[1:], "pairs of relations", most=10),
+            {name: {"tie": tie_name(*next(iter(overall)))} for name in _FIGURES},
         )
     if inside:
         return Answer(

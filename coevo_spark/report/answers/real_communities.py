@@ -20,7 +20,7 @@ _HIDDEN = (
 )
 def real_communities(data: ReportData) -> Answer:
     filled = {set_name(row) for row in data.all_sets if row["communities"]}
-    rows = [row for row in data.shown(data.run.read("cohesion")) if set_name(row) in filled]
+    rows = [row for row in data.shown(data.table("cohesion")) if set_name(row) in filled]
     if not rows:
         return Answer(f"No answer: there are no communities{' with fixed members' * bool(filled)}.")
     # Given groups have no relation of their own, so the one that fits them best judges them.
@@ -55,7 +55,8 @@ def real_communities(data: ReportData) -> Answer:
         )
     if any(row["relation"] == row["basis"] for row in measured):
         details.insert(0, _HIDDEN)
-    return Answer(headline, details, first_few(list(map(_about, others)), "sets", most=10))
+    background = first_few(list(map(_about, others)), "sets", most=10)
+    return Answer(headline, details, background, {"cohesion": {"basis": own[0]["basis"]}})
 
 
 def _rank(row: Row) -> tuple[bool, float]:

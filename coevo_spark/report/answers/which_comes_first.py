@@ -27,4 +27,5 @@ def which_comes_first(data: ReportData) -> Answer:
         " ".join(sentences),
         [detail for part in parts for detail in part.details],
         [text for part in parts for text in part.background],
+        {name: view for part in parts for name, view in part.views.items()},
     )

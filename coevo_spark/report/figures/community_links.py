@@ -61,7 +61,8 @@ def _notes(data: ReportData, communities: pa.Table, found: Pictures) -> list[Row
     ]
     large = np.flatnonzero(found.sizes > MOST_DRAWN)
     return dated + [
-        row | {"text": f"Of {size:,} members, these {MOST_DRAWN} have the most links inside it."}
+        row
+        | {"text": f"Of {size:,} members, the {MOST_DRAWN} with the most links inside are drawn."}
         for row, size in zip(
             communities.take(large).select(KEY).to_pylist(), found.sizes[large], strict=True
         )

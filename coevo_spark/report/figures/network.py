@@ -1,7 +1,8 @@
 """Connectivity of the whole network, over time."""
 
 from coevo_spark.report.charts import amount, hover, over_time, time_axis_note
-from coevo_spark.report.data import ReportData, melted
+from coevo_spark.report.columns import melted, with_columns
+from coevo_spark.report.data import ReportData
 from coevo_spark.report.declarations import STRUCTURE, declare
 from coevo_spark.report.figure_spec import FigureSpec
 
@@ -13,7 +14,7 @@ _MEASURES = {
 
 @declare(STRUCTURE, place=130, tables=["periods", "network"])
 def network(data: ReportData) -> FigureSpec:
-    points = data.curves("network", ["relation"], [*_MEASURES, "links", "active_nodes"])
+    points = data.curve_table("network", ["relation"], [*_MEASURES, "links", "active_nodes"])
     rows = melted(points, ["relation", "period", "links", "active_nodes"], _MEASURES)
     tips = hover("links:,.0f", "active_nodes:,.0f", connectivity="value:.3~g")
     y = amount("value", "connectivity")
@@ -24,7 +25,7 @@ def network(data: ReportData) -> FigureSpec:
         + time_axis_note(data),
         controls=["measure"],
         chart=over_time(data, y, tips, legend=False, height=150, own_y=True, gutter=85),
-        rows=[row | {"panel": row["relation"]} for row in rows],
+        rows=with_columns(rows, panel=rows["relation"]),
         if_empty="There are no links.",
         labels=_MEASURES,
     )

@@ -26,7 +26,7 @@ def network_overlap(data: ReportData) -> FigureSpec:
     return FigureSpec(
         title="How far all activity follows the lasting links",
         how_to_read="The share of an activity's links that run between two people with a live "
-        "link in the state, in either direction. The dashed line is that share if each period's "
+        "tie, in either direction. The dashed line is that share if each period's "
         "senders and receivers were matched at random." + time_axis_note(data),
         controls=["tie"],
         chart=over_time(data, y, tips, legend=False, dash=dashes("curve", *_CURVES.values())),

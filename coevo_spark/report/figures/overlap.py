@@ -2,7 +2,10 @@
 
 from itertools import product
 
+import pyarrow as pa
+
 from coevo_spark.report.charts import amount, dashes, hover, over_time, time_axis_note
+from coevo_spark.report.columns import in_every_period, rows_in, stacked, with_columns
 from coevo_spark.report.data import ReportData, Row, grouped, picked
 from coevo_spark.report.declarations import INSIDE, declare
 from coevo_spark.report.figure_spec import FigureSpec
@@ -14,6 +17,7 @@ from coevo_spark.report.notes import (
     nothing_for,
     why_not_compared,
 )
+from coevo_spark.report.scan import any_of
 from coevo_spark.report.words import percent, tie_name
 from coevo_spark.store.schemas import SET
 
@@ -43,37 +47,38 @@ def overlap(data: ReportData) -> FigureSpec:
     ]
     return FigureSpec(
         title="How far activity inside communities follows the lasting links",
-        how_to_read="The share of an activity's inside links that run between members with a live "
-        "link in the state (O): in either direction, or in the same one. The curves coincide if "
+        how_to_read="Of an activity's links inside communities, the share between members who "
+        "have a live tie (O): in either direction, or in the same one. The curves coincide if "
         "one of the relations is undirected." + time_axis_note(data),
         controls=[*_GROUP, "tie", "measure"],
         chart=over_time(data, y, tips, legend=False, dash=dashes("way", *_WAYS)),
         rows=rows,
         if_empty=no_links if data.ties else NO_TIES,
         header=["Over complete periods", *(f"{name.title()} {way}" for way, name in _STATISTICS)],
-        lines=_lines(data, {row["tie"] for row in rows}),
+        lines=_lines(data, set(rows["tie"].unique().to_pylist())),
         notes=[*empty_sets(data), *found_late(data), *not_compared, *missing],
         labels=_FORMS,
     )
 
 
-def _rows(data: ReportData) -> list[Row]:
+def _rows(data: ReportData) -> pa.Table:
     keys = [*SET, "size_group", "activity", "state"]
-    rows: list[Row] = []
-    for points in grouped(data.curves("overlap_trends", keys, list(_COLUMNS)), *keys).values():
-        first, by_period = points[0], {point["period"]: point for point in points}
-        if why_not_compared(data, first["activity"], first["state"]):
-            continue
-        shared = picked(first, *_GROUP, "panel") | {"relation": first["activity"]}
-        shared["tie"] = tie_name(first["activity"], first["state"])
-        # Periods without a row get null, which breaks the line.
-        rows += [
-            shared
-            | {"measure": form, "way": way, "period": period}
-            | {"value": by_period.get(period, {}).get(f"{way}_{form}")}
-            for form, way, period in product(_FORMS, _WAYS, range(len(data.time_axis)))
-        ]
-    return rows
+    ties = [tie for tie in data.ties if not why_not_compared(data, *tie)]
+    points = data.curve_table("overlap_trends", keys, list(_COLUMNS))
+    points = points.filter(any_of({"activity": a, "state": b} for a, b in ties))
+    points = in_every_period(points, [*keys, "panel"], len(data.time_axis))
+    names = [tie_name(row["activity"], row["state"]) for row in rows_in(points.select(keys[-2:]))]
+    shared = with_columns(
+        points.select([*_GROUP, "panel", "period"]),
+        relation=points["activity"],
+        tie=pa.array(names, pa.string()),
+    )
+    return stacked(
+        *(
+            with_columns(shared, measure=form, way=way, value=points[f"{way}_{form}"])
+            for form, way in product(_FORMS, _WAYS)
+        )
+    )
 
 
 def _lines(data: ReportData, drawn_ties: set[str]) -> list[Row]:

@@ -25,8 +25,8 @@ _MOST_DRAWN = 15
 
 @declare(ORDER, place=90, tables=["pair_lead", "pair_order"])
 def pair_lead(data: ReportData) -> FigureSpec:
-    tests = sorted(data.shown(data.run.read("pair_lead")), key=_leads_first)
-    windows = grouped(data.shown(data.run.read("pair_order")), *_KINDS, "within_seconds")
+    tests = sorted(data.shown(data.table("pair_lead")), key=_leads_first)
+    windows = grouped(data.shown(data.table("pair_order")), *_KINDS, "within_seconds")
     rows = []
     for test in tests:
         for window in windows.get((*picked(test, *_KINDS).values(), test["within_seconds"]), ()):
@@ -38,9 +38,9 @@ def pair_lead(data: ReportData) -> FigureSpec:
         title="Between the same two people, which comes first?",
         how_to_read="A step is an event of one kind followed by one of the other, between the same "
         "two people. Each dot is the share of steps in the named order, at the time scale where it "
-        f"is furthest from chance (the black mark), with its {_level(data)} interval. Grey dots "
-        "are no lead: a verdict also allows for all the time scales and rows tried. The next "
-        "figure says why a row has no answer. This is order in time, not cause."
+        f"is furthest from chance (the black mark), with its {_level(data)} interval. A grey "
+        "dot could be chance, given how many time scales and orders were tried. The next figure "
+        "says why some orders could not be tested. This is order in time, not cause."
         + f" Only the first {_MOST_DRAWN} rows are drawn."
         * (len(rows) > _MOST_DRAWN),
         controls=[],
@@ -63,8 +63,8 @@ def pair_order(data: ReportData) -> FigureSpec:
     ]
     return FigureSpec(
         title="The order between two people, by time scale",
-        how_to_read="The share of steps in the named order among all that are at most this far "
-        f"apart, with {_level(data)} intervals. Hollow dots rest on too few steps or people for "
+        how_to_read="Of the steps that take at most this long, the share that are in the named "
+        f"order, with {_level(data)} intervals. Hollow dots rest on too few steps or people for "
         "an interval. The dashed line is what the calendar alone would give. A pair's steps "
         "alternate, so every lead fades at long time scales.",
         controls=["pair"],

@@ -34,8 +34,8 @@ def tie_profile(data: ReportData) -> FigureSpec:
         notes += [shared | {"text": text} for text in _notes(profiles[tie])]
     return FigureSpec(
         title="Activity around the start and the end of a tie",
-        how_to_read="Activity between two people around the period in which their state link "
-        "starts or ends, divided by that of comparable pairs whose link does not change, with 95% "
+        how_to_read="Activity between two people around the period in which their tie "
+        "starts or ends, divided by that of comparable pairs whose tie does not change, with 95% "
         "intervals. The scale is logarithmic. In the grey band, the timestamps cannot tell whether "
         "activity came before or after the change, so compare the two sides of the band.",
         controls=["tie"],

@@ -9,21 +9,28 @@ function addressOf(place, state) {
   return `#${place}${query && "?"}${query}`;
 }
 
-// An empty value takes its key out. The place is where the reader is, for a reload or a copy.
-function change(place, changes) {
-  const { state } = address();
+// An empty value takes its key out.
+function changed(state, changes) {
+  const next = new URLSearchParams(state);
   // A method and a number name a community only within one basis.
   const forgotten = "basis" in changes ? { method: "", community: "" } : {};
   for (const [key, value] of Object.entries({ ...forgotten, ...changes })) {
-    if (value === "") state.delete(key);
-    else state.set(key, value);
+    if (value === "") next.delete(key);
+    else next.set(key, value);
   }
-  history.replaceState(null, "", location.href.split("#")[0] + addressOf(place, state));
+  return next;
+}
+
+// The place is where the reader is, for a reload or a copy of the address.
+function change(place, changes) {
+  const hash = addressOf(place, changed(address().state, changes));
+  history.replaceState(null, "", location.href.split("#")[0] + hash);
   show();
 }
 
 function keepStateInLinks(state) {
   for (const link of document.querySelectorAll("a[href^='#']")) {
-    link.href = addressOf(link.getAttribute("href").slice(1).split("?")[0], state);
+    const place = link.getAttribute("href").slice(1).split("?")[0];
+    link.href = addressOf(place, changed(state, Object.fromEntries(new URLSearchParams(link.dataset.view))));
   }
 }
