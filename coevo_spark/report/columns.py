@@ -43,23 +43,19 @@ def melted(table: pa.Table, keys: list[str], measures: Iterable[str]) -> pa.Tabl
     return stacked(*(with_columns(kept, measure=name, value=table[name]) for name in measures))
 
 
-def in_every_period(points: pa.Table, keys: list[str], periods: int) -> pa.Table:
-    """Gives each curve a row in every period. A new row has null values, which break its line.
+def with_breaks(points: pa.Table, keys: list[str]) -> pa.Table:
+    """Adds a row of nulls where a curve skips periods, which breaks its line there.
 
-    The points of a curve, which the `keys` name, must stand together.
+    The `keys` name a curve, whose points must stand together and in order of period.
     """
-    is_first = np.arange(len(points)) == 0
+    periods = points["period"].to_numpy()
+    is_before_gap = np.diff(periods) > 1
     for key in keys:
-        is_first[1:] |= pc.not_equal(points[key][1:], points[key][:-1]).to_numpy()
-    firsts = np.flatnonzero(is_first)
-    rows = np.full((len(firsts), periods), -1)
-    rows[np.cumsum(is_first) - 1, points["period"].to_numpy()] = np.arange(len(points))
-    curves = points.select(keys).take(np.repeat(firsts, periods))
-    return with_columns(
-        points.take(pa.array(rows.ravel(), mask=rows.ravel() < 0)),
-        period=np.tile(np.arange(periods), len(firsts)),
-        **{key: curves[key] for key in keys},
-    )
+        is_before_gap &= pc.equal(points[key][1:], points[key][:-1]).to_numpy()
+    rows = np.flatnonzero(is_before_gap)
+    breaks = with_columns(points.select(keys).take(rows), period=periods[rows] + 1)
+    order = np.argsort(np.concatenate([np.arange(len(points)), rows]), kind="stable")
+    return stacked(points, breaks).take(order)
 
 
 def translated(column: pa.ChunkedArray, texts: Mapping[str, str]) -> pa.ChunkedArray:

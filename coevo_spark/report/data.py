@@ -34,7 +34,7 @@ _ORDER = (
     "kind",
     "threshold",
 )
-_POSITIONS = ("size", "period", "lag", "offset", "within_seconds")
+_POSITIONS = ("period", "size", "lag", "offset", "within_seconds")
 _LONGEST_REASON = 300
 
 

@@ -4,9 +4,11 @@ from datetime import datetime, timedelta
 
 from coevo_spark.report.charts import Spec, steps
 from coevo_spark.report.data import ReportData, Row
-from coevo_spark.report.words import moment, set_name
+from coevo_spark.report.notes import empty_sets
+from coevo_spark.report.selection import is_dated
+from coevo_spark.report.words import listed, moment, set_name
 
-NONE_DATED = (
+_NONE_DATED = (
     "These communities are fixed. To follow them through time, add [tracking] to the study, or "
     "give your groups a time."
 )
@@ -19,16 +21,14 @@ CHANGE_NOUNS = {
 }
 
 
-def dated_sets(data: ReportData) -> list[Row]:
-    return [row for row in data.sets if row.get("steps") is not None]
+def why_not_followed(data: ReportData) -> str:
+    if names := listed((set_name(row) for row in data.all_sets if is_dated(row)), 4):
+        return f"This figure is for communities whose members change: those of {names}."
+    return _NONE_DATED
 
 
 def empty_dated_sets(data: ReportData) -> list[Row]:
-    return [
-        {"basis": row["basis"], "text": f"{set_name(row)} is empty, since {row['reason']}."}
-        for row in dated_sets(data)
-        if row["reason"]
-    ]
+    return [note for note in empty_sets(data) if set_name(note) in map(set_name, data.dated_sets)]
 
 
 def step_start(data: ReportData, period: int) -> Row:

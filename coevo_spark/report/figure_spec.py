@@ -31,6 +31,13 @@ class FigureSpec:
     """Each with its `text`. One with `unless_panel` shows only while that panel has no rows."""
     labels: dict[Any, str] = field(default_factory=dict)
     """What the menus call a value. A community's key is its basis, method and number."""
+    only_drawn: list[str] = field(default_factory=list)
+    """Keys of the rows that place or colour a mark. The page's table and CSV leave them out."""
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether all settings of the controls give `if_empty` alone."""
+        return not (len(self.table) or self.lines or self.notes)
 
     @cached_property
     def table(self) -> pa.Table:

@@ -28,9 +28,10 @@ def payload(data: ReportData, figures: dict[str, FigureSpec], look_up: LookUp | 
 
 def _figure(data: ReportData, name: str, figure: FigureSpec) -> Row:
     """A figure of one community takes it from the look-up, and has no menus for that."""
-    of_community = "community" in figure.controls
+    controls = [] if figure.is_blank else figure.controls
+    of_community = "community" in controls
     menus, start = [], dict[str, Any]()
-    for control in figure.controls:
+    for control in controls:
         if not (of_community and control in KEY) and (every := options(data, figure, control, {})):
             start[control] = first_option(figure, control, options(data, figure, control, start))
             menus.append(
@@ -47,6 +48,7 @@ def _figure(data: ReportData, name: str, figure: FigureSpec) -> Row:
         "name": name,
         "title": figure.title,
         "spec": figure.chart,
+        "onlyDrawn": figure.only_drawn,
         "menus": menus,
         "ofCommunity": of_community,
     } | {key: _packed(table_of(rows)) for key, rows in tables.items()}

@@ -112,9 +112,14 @@ def _labelled(run: StoredRun, wanted: Row) -> Row:
         where &= ds.field("basis") == str(wanted["basis"])
     groups = rows_in(run.read("communities", [*KEY, "label"], where))
     found = [group for group in groups if group["label"] == label]
+    if len(bases := sorted({group["basis"] for group in found})) > 1:
+        raise CoevoError(f"Each of {examples(bases)} has a group {label!r}. Choose one with basis.")
     if found[1:]:
-        bases = examples(sorted(group["basis"] for group in found))
-        raise CoevoError(f"Each of {bases} has a group {label!r}. Choose one with basis.")
+        numbers = listed(map(str, sorted(group["community"] for group in found)), 10)
+        raise CoevoError(
+            f"The group {label!r} lost all its members and began again, so it has the numbers "
+            f"{numbers}. Give one of them as community."
+        )
     if not found:
         near = get_close_matches(label, [group["label"] for group in groups])
         hint = f"Did you mean {examples(near)}?" if near else "Others go by their number."

@@ -37,3 +37,8 @@ def copy_of(tmp_path):
 @pytest.fixture(scope="session")
 def patchy(spark, tmp_path_factory):
     return worlds.patchy(tmp_path_factory.mktemp("patchy"), spark)
+
+
+@pytest.fixture(scope="session")
+def wordy(spark, tmp_path_factory):
+    return worlds.wordy(tmp_path_factory.mktemp("wordy"), spark)

@@ -7,6 +7,9 @@ import pandas as pd
 import pytest
 
 import coevo_spark as coevo
+from coevo_spark.report.answers import answers
+from coevo_spark.report.data import ReportData
+from coevo_spark.report.selection import Selection
 from tests.logs import activity, state
 from tests.report import worlds
 
@@ -15,7 +18,11 @@ needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="needs the public data
 
 
 def printed(result):
-    return " ".join(repr(result).split())
+    """The answers in full, as if the printed summary had room for all."""
+    found = answers(ReportData(result.stored, Selection.whole(result.stored)))
+    return " ".join(
+        text for question, one in found.items() for text in (question, one.headline, *one.details)
+    )
 
 
 @pytest.fixture(scope="module")
@@ -41,8 +48,8 @@ def test_the_order_between_two_people_leads_with_its_time_scale(echoes):
 def test_random_trust_is_not_said_to_hold_together(echoes):
     text = printed(echoes)
     assert (
-        "Those of trade (C" in text
-        and "The communities of trust are not shown to beat chance." in text
+        "The communities of trade (C" in text
+        and "Those of trust are not shown to beat chance." in text
     )
     assert "But these communities are not shown to beat chance." in text
     assert (
@@ -84,7 +91,9 @@ def test_sets_with_the_same_members_count_once(spark, tmp_path):
 def test_too_few_communities_name_a_setting(spark, tmp_path):
     frames = {name: worlds.log(seed, 3000, guilds=3, size=40) for seed, name in enumerate("ab")}
     result = worlds.run(tmp_path, spark, {name: activity(min_links=1) for name in frames}, frames)
-    assert "too few communities to test in a (CNM). Raise min_links (now 1)" in printed(result)
+    assert "a with b, there are too few communities in a (CNM). Raise min_links (now 1)" in printed(
+        result
+    )
 
 
 def test_random_communities_are_not_worth_splitting(spark, tmp_path):

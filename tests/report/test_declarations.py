@@ -55,7 +55,7 @@ def test_one_new_file_adds_a_figure_also_to_a_zipped_install(short, copy_of, tmp
     text = (folder / "report.html").read_text()
     marks = ['id="network"', "<h2>A new section", 'id="active_nodes"', "<h2>Inside the communities"]
     assert sorted(marks, key=text.index) == marks
-    assert '"relation":"Relation"' in text
+    assert '"title":"Relation"' in text
 
 
 @pytest.mark.parametrize("name", all_figures())

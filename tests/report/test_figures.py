@@ -3,14 +3,17 @@ import re
 from dataclasses import replace
 from xml.etree import ElementTree
 
+import pandas as pd
 import pytest
 
 from coevo_spark.errors import CoevoError
 from coevo_spark.report import scan
 from coevo_spark.report.data import ReportData
+from coevo_spark.report.featured import featured_in
 from coevo_spark.report.figures import all_figures
 from coevo_spark.report.pictures import MOST_DRAWN
 from coevo_spark.report.selection import Selection
+from tests.report import worlds
 from tests.report.worlds import HOSTILE, HOSTILE_ID
 
 TRUST_CPM = "basis == 'trust' and method == 'cpm'"
@@ -28,7 +31,7 @@ def test_every_figure_is_drawn_or_says_why_not(request, world, name):
     assert figure.title in texts_of(svg)
     assert len(figure.data) or (figure.notes and world in ("short", "bare", "patchy"))
     if len(figure.data):
-        assert set(figure.data.panel.str.strip()) - {""} <= texts_of(svg)
+        assert set(figure.data[figure.spec["facet"]["field"]].str.strip()) - {""} <= texts_of(svg)
 
 
 def test_connectivity_is_the_tables(demo):
@@ -89,22 +92,83 @@ def test_any_community_has_its_events_marked(demo):
         assert marks == (events.threshold >= threshold).sum() > 0
 
 
-def test_the_largest_and_the_most_eventful_are_offered(demo):
-    figure = all_figures()["community_series"].build(
-        ReportData(demo.stored, Selection.whole(demo.stored))
-    )
-    offered = {key[2]: label for key, label in figure.labels.items() if key[:2] == ("trust", "cpm")}
+def test_a_small_page_draws_the_largest_the_most_eventful_and_more_of_the_given_groups(demo):
+    selection = replace(Selection.whole(demo.stored), drawn=70)
+    drawn = featured_in(ReportData(demo.stored, selection)).drawn.to_pandas()
     scores = demo.to_pandas("events").query(TRUST_CPM).groupby("community").threshold.sum()
-    assert "large" in offered[0] and "eventful" in offered[scores.idxmax()]
+    assert {0, 1, 2, scores.idxmax()} <= set(drawn.query(TRUST_CPM).community)
+    assert len(drawn) == 70 and drawn.basis.value_counts().idxmax() == "clans"
 
 
-def test_the_picture_has_the_links_among_its_members(demo):
-    data = demo.plot("community_links", method="cpm", community=0, member_ids=True).data
-    members = set(data.member.dropna())
-    assert len(members) == MOST_DRAWN
-    links = demo.to_pandas("internal_links").query(f"{TRUST_CPM} and community == 0")
+@pytest.mark.parametrize(
+    ("basis", "method", "community"),
+    [("trust", "cpm", 0), ("trade", "cnm", 1), ("clans", "given", 0)],
+)
+def test_the_picture_has_the_members_with_most_links_and_their_links(
+    demo, basis, method, community
+):
+    where = {"basis": basis, "method": method, "community": community}
+    data = demo.plot("community_links", member_ids=True, **where).data
+    links = demo.to_pandas("internal_links").merge(pd.DataFrame([where]))
+    totals = links.melt("links", ["src", "dst"]).groupby("value").links.sum()
+    members = set(data.member)
+    assert len(members) == data.place.nunique() == MOST_DRAWN
+    assert totals[list(members)].min() >= totals.drop(list(members)).max()
+
+    def by_pair(rows, *ends):
+        pairs = [tuple(sorted(pair)) for pair in rows[list(ends)].values]
+        return dict(
+            rows.assign(pair=pairs).groupby(["relation", "pair"]).links.sum().loc[lambda n: n > 0]
+        )
+
     among = links[links.src.isin(members) & links.dst.isin(members)]
-    assert dict(data.groupby("relation").links.sum()) == dict(among.groupby("relation").links.sum())
+    assert by_pair(data.dropna(), "member", "partner") == by_pair(among, "src", "dst")
+
+
+def test_a_group_is_drawn_by_its_label(wordy):
+    figure = wordy.plot("community_series", community="Guild 17")
+    number = wordy.to_pandas("communities").set_index("label").community["Guild 17"]
+    assert figure.data.equals(wordy.plot("community_series", basis="guilds", community=number).data)
+    assert "Guild 17, 5 members" in figure.spec["title"]["subtitle"][0]
+    with pytest.raises(CoevoError, match="Did you mean 'Guild 17'"):
+        wordy.plot("community_series", community="guild 17")
+
+
+def test_a_dated_set_is_not_the_default_and_figures_say_why_they_lack_it(demo):
+    assert set(demo.plot("community_series").data.method) == {"cnm"}
+    for name in ("cohesion", "event_counts", "precedence", "lag_profile"):
+        figure = demo.plot(name, basis="clans")
+        assert figure.data.empty and "whose members change over time" in figure.notes[0]
+
+
+def test_a_study_with_dated_groups_alone(spark, tmp_path):
+    frames = {name: worlds.log(seed, 600, guilds=4) for seed, name in enumerate("ab")}
+    stays = [("x", "2024-01-01", "2024-01-20"), ("x", "2024-03-01", None)]
+    frames["teams"] = pd.DataFrame(
+        [(group, f"secret-{node}", *times) for node in range(5) for group, *times in stays],
+        columns=["group", "node", "time", "until"],
+    )
+    relations = {name: {"kind": "activity", "detect": False} for name in "ab"}
+    groups = {"teams": {"time": "time", "until": "until"}}
+    result = worlds.run(tmp_path, spark, relations, frames, groups=groups)
+    assert "there are no communities with fixed members" in repr(result)
+    with pytest.raises(CoevoError, match="began again, so it has the numbers 0 and 1"):
+        result.plot("community_series", community="x")
+    figure = result.plot("connectivity")
+    lines = re.findall(r'aria-roledescription="line mark" d="([^"]*)"', figure.to_svg())
+    assert [line.count("M") for line in lines] == [2, 2]
+
+
+def test_saving_without_the_caption_and_for_one_method(demo, tmp_path):
+    figure, file = demo.plot("lag_profile"), tmp_path / "figure.svg"
+    figure.save(file, method="cpm")
+    text = " ".join(texts_of(file.read_text()))
+    assert figure.title in text and "CPM: " in text and "CNM" not in text
+    figure.save(file, caption=False)
+    texts = texts_of(file.read_text())
+    assert {"CNM", "CPM"} <= texts and figure.title not in texts and "CPM: " not in " ".join(texts)
+    with pytest.raises(CoevoError, match="It shows 'cnm', 'cpm'"):
+        figure.save(file, method="leiden")
 
 
 def test_a_thinned_curve_holds_means_whatever_the_batches(demo, monkeypatch):

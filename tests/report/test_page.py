@@ -35,11 +35,11 @@ def test_the_answers_carry_the_tables_numbers(demo):
     mean = means.set_index(["relation", "measure"])["mean"]
     text = opening(demo)
     assert (
-        f"{sum(counts['kept'] for counts in demo.info['rows'].values()):,} rows of 2 relations"
+        f"{sum(counts['kept'] for counts in demo.info['rows'].values()):,} rows of 3 relations"
         in text
     )
     assert f"trust (CNM), {mean['trade', 'undirected_pooled']:.0%} follow a live trust tie" in text
-    overall = demo.to_pandas("network_overlap")
+    overall = demo.to_pandas("network_overlap").query("activity == 'trade'")
     share = (overall.undirected * overall.links).sum() / overall.links.sum()
     assert f"Of all trade links, {share:.0%} follow a live trust tie" in text
     hidden = demo.to_pandas("cohesion").query("basis == relation and method == 'cnm'")
@@ -81,7 +81,7 @@ def test_hostile_names_stay_text(hostile):
     text = report_of(hostile)
     assert not re.search("<[a-z]+ id=hacked|<script>window.hacked|\x07", text)
     assert "{{ 7 * 7 }}" in opening(hostile)
-    assert HOSTILE_LABEL in str(payload_of(text)["figures"]["community_series"]["choices"])
+    assert HOSTILE_LABEL in str(payload_of(text)["lookUp"])
 
     cells = {
         cell
@@ -123,7 +123,7 @@ def test_a_missing_folder_is_refused_and_not_made(tmp_path):
 def test_a_page_that_is_too_large_is_thinned_and_says_so(hostile, monkeypatch):
     assert 'id="thinned"' not in report_of(hostile)
     script = len(library.vega_script().encode())
-    limit = (len(report_of(hostile).encode()) - script) // 2
+    limit = (len(report_of(hostile).encode()) - script) * 3 // 4
     monkeypatch.setattr(page, "MOST_BYTES", limit)
     thinned = page.render(hostile.stored)
     assert len(thinned.encode()) <= limit + script

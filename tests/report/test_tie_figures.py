@@ -18,7 +18,7 @@ def daily(a, b, days=16):
 
 def test_the_overlap_stands_beside_chance_and_its_table_counts_each_link_once(demo):
     figure, stored = demo.plot("network_overlap"), demo.to_pandas("network_overlap")
-    stored = stored.sort_values("period")
+    stored = stored.query("activity == 'trade'").sort_values("period")
     for curve, name in (("observed", "undirected"), ("by chance", "expected")):
         assert list(figure.data[figure.data.curve == curve].share) == list(stored[name])
     pooled = (stored.undirected * stored.links).sum() / stored.links.sum()
@@ -34,7 +34,11 @@ def test_the_overlap_breaks_off_in_a_gap_and_gives_its_reason(patchy):
 
 def test_the_profile_draws_the_ratio_on_a_log_scale_and_lists_the_rates(demo):
     figure = demo.plot("tie_profile", pair=("trade", "trust"))
-    stored = demo.to_pandas("tie_profile").query("change == 'start'").sort_values("offset")
+    stored = (
+        demo.to_pandas("tie_profile")
+        .query("activity == 'trade' and change == 'start'")
+        .sort_values("offset")
+    )
     drawn = figure.data.query("change == 'start'")
     assert list(drawn["dot"]) == list(stored.ratio) and list(drawn.top) == list(stored.ratio_high)
     assert "for a log scale" in figure.to_svg()

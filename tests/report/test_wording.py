@@ -70,4 +70,4 @@ def test_the_largest_study_is_thinned_and_says_how():
     thinned = whole.within(200_000)
     assert thinned.bases and thinned._rows() <= 200_000
     assert "each point of a curve is the mean of 167 periods" in thinned.left_out_of(whole)
-    assert f"{len(thinned.bases)} of the 30 community bases" in thinned.left_out_of(whole)[0]
+    assert f"{len(thinned.bases)} of the 30 choices of communities" in thinned.left_out_of(whole)[0]

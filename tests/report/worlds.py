@@ -76,3 +76,22 @@ def patchy(out, spark):
         "apart": log(3, 3000, days=98, prefix="other-"),
     }
     return run(out, spark, relations, frames, separate_nodes=True)
+
+
+SENT, ACCEPTED = "friend_requests_sent", "friend_requests_accepted"
+
+
+def wordy(out, spark):
+    """Long names, plural names, 40 labelled groups, and a lag of at most one period.
+
+    The ties of `alliances` are sparse, so only CNM finds a large community in them.
+    """
+    relations = {name: {"kind": "activity"} for name in (SENT, ACCEPTED, "messages")}
+    relations["messages"] |= {"detect": False}
+    frames = {name: log(seed, 6000, guilds=40) for seed, name in enumerate(relations)}
+    relations["alliances"] = {"kind": "state"}
+    frames["alliances"] = log(3, 260, guilds=10, size=20)
+    frames["guilds"] = pd.DataFrame(
+        [(f"Guild {node // 5}", f"secret-{node}") for node in range(200)], columns=["group", "node"]
+    )
+    return run(out, spark, relations, frames, groups={"guilds": {}}, lead_lag={"max_lag": 1})

@@ -4,7 +4,7 @@ from coevo_spark.report.charts import amount, curve, dashes, hover, panels
 from coevo_spark.report.data import ReportData, Row, picked
 from coevo_spark.report.dated import (
     CHANGE_NOUNS,
-    NONE_DATED,
+    why_not_followed,
     empty_dated_sets,
     step_axis,
     step_start,
@@ -44,7 +44,8 @@ def community_changes(data: ReportData) -> FigureSpec:
             for column, line in _LINES.items()
             if row[column] is not None
         ],
-        if_empty=NONE_DATED,
+        if_empty=why_not_followed(data),
+        only_drawn=["start"],
         header=["Change", "Found", "Noise alone", "Adjusted p", "Beyond noise"],
         lines=[{"basis": row["basis"], "cells": _cells(row)} for row in totals],
         notes=[

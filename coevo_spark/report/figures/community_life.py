@@ -6,7 +6,7 @@ import pyarrow.dataset as ds
 from coevo_spark.report.charts import Spec, amount, hover, over_time, time_axis_note
 from coevo_spark.report.columns import stacked, translated, with_columns
 from coevo_spark.report.data import ReportData, Row, grouped, picked
-from coevo_spark.report.dated import NONE_DATED, step_start
+from coevo_spark.report.dated import why_not_followed, step_start
 from coevo_spark.report.declarations import CLOSE_UP, declare
 from coevo_spark.report.featured import KEY, featured_in
 from coevo_spark.report.figure_spec import FigureSpec
@@ -16,12 +16,12 @@ from coevo_spark.store.schemas import SET
 
 _MEMBERS = {"size": "Members", "joined": "Joins", "left": "Leaves"}
 _ORIGINS = {
-    "initial": "It is there in the first step",
+    "initial": "It exists from the first step",
     "born": "It is born in the step {step}",
     "split": "It splits off from No. {predecessor} in the step {step}",
 }
 _FATES = {
-    None: "it is still there in the last step",
+    None: "it still exists in the last",
     "merges": "it merges into No. {successor} after the step {step}",
     "dissolves": "it dissolves after the step {step}",
 }
@@ -31,15 +31,15 @@ _FATES = {
 def community_life(data: ReportData) -> FigureSpec:
     featured = featured_in(data)
     dated = data.run.read("sets", SET, ds.field("steps").is_valid()).to_pylist()
-    where = featured.where & any_of(dated)
+    where = featured.where & any_of(dated) if dated else ds.scalar(False)
     return FigureSpec(
-        title="One community's life",
+        title="This community's life",
         how_to_read="Its members in each step, those who joined and left since the step before, "
         "and each relation's links among the members of the time." + time_axis_note(data),
         controls=["basis", "method", "community"],
         chart=_chart(data),
         rows=_rows(data, where),
-        if_empty=NONE_DATED,
+        if_empty=why_not_followed(data),
         notes=_lives(data, where),
         labels=featured.labels,
     )

@@ -30,6 +30,7 @@ def community_links(data: ReportData) -> FigureSpec:
         rows=_rows(data, communities.select(KEY), found),
         if_empty=nothing_for(data, NO_COMMUNITY),
         notes=[*empty_sets(data), *_notes(data, communities, found)],
+        only_drawn=["place", "to"],
         labels=featured.labels,
     )
 

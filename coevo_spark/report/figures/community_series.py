@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 import pyarrow.dataset as ds
 
 from coevo_spark.report.charts import Spec, amount, hover, layer, over_time, time_axis_note, time_x
-from coevo_spark.report.columns import codes_of, with_columns
+from coevo_spark.report.columns import codes_of, with_breaks, with_columns
 from coevo_spark.report.data import ReportData, Row
 from coevo_spark.report.declarations import CLOSE_UP, declare
 from coevo_spark.report.featured import KEY, featured_in, rows_among
@@ -48,6 +48,7 @@ def _rows(data: ReportData) -> pa.Table:
     featured, keys = featured_in(data), [*KEY, "relation", "period"]
     points = featured.curves("series", ["relation"], ["signal", "internal"])
     points = points.filter(~ds.field("relation").isin(pa.array(list(data.static), pa.string())))
+    points = with_breaks(points, keys[:-1])
     events = data.renamed(data.run.read("events", None, featured.numbers))
     events = with_columns(events, period=pc.divide(events["period"], data.selection.stride))
     events = events.take(np.lexsort((-(z := events["z"].to_numpy()), -abs(z))))

@@ -4,7 +4,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from coevo_spark.report.charts import Spec, amount, hover, layer, over_time, time_axis_note
-from coevo_spark.report.columns import translated, with_columns
+from coevo_spark.report.columns import translated, with_breaks, with_columns
 from coevo_spark.report.data import ReportData, Row, grouped, picked
 from coevo_spark.report.declarations import INSIDE, declare
 from coevo_spark.report.figure_spec import FigureSpec
@@ -19,6 +19,7 @@ _KINDS = {"state": "states", "activity": "activities"}
 @declare(INSIDE, place=210, tables=["periods", "sets", "trends", "trend_summary"])
 def connectivity(data: ReportData) -> FigureSpec:
     points = data.curve_table("trends", [*SET, "size_group", "relation"], ["connectivity"])
+    points = with_breaks(points, [*SET, "panel", "size_group", "relation"])
     summaries = data.trend_summaries(["connectivity"])
     header, lines = _table(data, summaries)
     return FigureSpec(
@@ -31,6 +32,7 @@ def connectivity(data: ReportData) -> FigureSpec:
         chart=_chart(data),
         rows=_by_kind(data, points),
         if_empty=nothing_for(data),
+        only_drawn=["heading"],
         header=header,
         lines=lines,
         notes=[

@@ -6,12 +6,12 @@ import pyarrow.dataset as ds
 
 from coevo_spark.report.charts import Spec, hover, layer, panels
 from coevo_spark.report.data import ReportData, Row, grouped, picked
-from coevo_spark.report.dated import NONE_DATED, empty_dated_sets, step_axis, step_start
+from coevo_spark.report.dated import why_not_followed, empty_dated_sets, step_axis, step_start
 from coevo_spark.report.declarations import HISTORY, declare
 from coevo_spark.report.figure_spec import FigureSpec
 from coevo_spark.report.palette import INK, colour_of
 from coevo_spark.report.scan import any_of
-from coevo_spark.report.words import method_title, shortened
+from coevo_spark.report.words import community_name, method_title
 from coevo_spark.store.schemas import SET
 
 _LARGEST, _MOST, _MOST_STEPS = 8, 16, 40
@@ -27,7 +27,7 @@ def flows(data: ReportData) -> FigureSpec:
         steps, moves, periods = _read(data, picked(found, *SET))
         rows += [name | row for row in _laid_out(data, steps, moves, periods)]
         shown = len({row["community"] for row in steps})
-        text = f"It shows {shown} of {found['communities']:,} communities"
+        text = f"The figure shows {shown} of the {found['communities']:,} communities"
         text += f", in the last {_MOST_STEPS} steps." if found["steps"] > _MOST_STEPS else "."
         notes.append(picked(name, "basis") | {"text": text})
     return FigureSpec(
@@ -39,8 +39,9 @@ def flows(data: ReportData) -> FigureSpec:
         controls=["basis"],
         chart=_chart(data),
         rows=rows,
-        if_empty=NONE_DATED,
+        if_empty=why_not_followed(data),
         notes=notes,
+        only_drawn=["start", "end", "top", "end_top", "colour"],
     )
 
 
@@ -80,7 +81,7 @@ def _laid_out(
         top = 0.0
         for row in rows:
             bars[period, row["community"]] = step_start(data, period) | {
-                "community": shortened(row["label"] or f"No. {row['community']}"),
+                "community": community_name(row),
                 "members": row["size"],
                 "origin": row["origin"],
                 "fate": row["fate"],
@@ -156,5 +157,5 @@ def _chart(data: ReportData) -> Spec:
         {"calculate": "datum.top + datum.members / 2", "as": "centre"},
     ]
     chart = panels([bands, bars, names], height=360, gutter=60, transform=places)
-    chart["spec"]["width"] = 900
+    chart["spec"]["width"] = 1000
     return chart

@@ -39,6 +39,7 @@ def node_overlap(data: ReportData) -> FigureSpec:
         chart=_matrix(len(sizes)),
         rows=cells,
         if_empty="The study has one network only, so there is nothing to compare.",
+        only_drawn=["text"],
         header=_HEADER,
         lines=[{"cells": _cells(row)} for row in pairs],
     )

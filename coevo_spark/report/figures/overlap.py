@@ -5,7 +5,7 @@ from itertools import product
 import pyarrow as pa
 
 from coevo_spark.report.charts import amount, dashes, hover, over_time, time_axis_note
-from coevo_spark.report.columns import in_every_period, rows_in, stacked, with_columns
+from coevo_spark.report.columns import rows_in, stacked, with_breaks, with_columns
 from coevo_spark.report.data import ReportData, Row, grouped, picked
 from coevo_spark.report.declarations import INSIDE, declare
 from coevo_spark.report.figure_spec import FigureSpec
@@ -66,7 +66,7 @@ def _rows(data: ReportData) -> pa.Table:
     ties = [tie for tie in data.ties if not why_not_compared(data, *tie)]
     points = data.curve_table("overlap_trends", keys, list(_COLUMNS))
     points = points.filter(any_of({"activity": a, "state": b} for a, b in ties))
-    points = in_every_period(points, [*keys, "panel"], len(data.time_axis))
+    points = with_breaks(points, [*keys, "panel"])
     names = [tie_name(row["activity"], row["state"]) for row in rows_in(points.select(keys[-2:]))]
     shared = with_columns(
         points.select([*_GROUP, "panel", "period"]),

@@ -47,6 +47,7 @@ def pair_lead(data: ReportData) -> FigureSpec:
         chart=panels(layers, 10 + 54 * min(len(rows), _MOST_DRAWN), gutter=280),
         rows=rows[:_MOST_DRAWN],
         if_empty="No two kinds of event could be compared." if tests else ONE_RELATION,
+        only_drawn=["label"],
         header=["Order", "Pairs", "Lead", "Within", "Steps", "Share", "By chance", "Adjusted p"],
         lines=[{"cells": _lead_cells(test)} for test in tests],
     )

@@ -1,7 +1,7 @@
 """Border links for each inside link, over time."""
 
 from coevo_spark.report.charts import amount, hover, over_time, time_axis_note
-from coevo_spark.report.columns import melted
+from coevo_spark.report.columns import melted, with_breaks
 from coevo_spark.report.data import ReportData, Row, grouped, picked
 from coevo_spark.report.declarations import INSIDE, declare
 from coevo_spark.report.figure_spec import FigureSpec
@@ -21,6 +21,7 @@ _MEASURES = {
 @declare(INSIDE, place=230, tables=["periods", "sets", "trends", "trend_summary"])
 def ratio(data: ReportData) -> FigureSpec:
     points = data.curve_table("trends", [*SET, "size_group", "relation"], list(_MEASURES))
+    points = with_breaks(points, [*SET, "panel", "size_group", "relation"])
     summaries = grouped(data.trend_summaries(_MEASURES), *_GROUP, "panel", "relation")
     y = amount("value", "border links per inside link", type="symlog", constant=0.1, nice=False)
     y["axis"] = {"values": _TICKS, "format": ",~g", "labelOverlap": "greedy"}

@@ -45,6 +45,7 @@ def tie_profile(data: ReportData) -> FigureSpec:
         header=["Period", "Links per pair", "Comparable pairs", "Ratio", "95% interval", "Order"],
         lines=lines,
         notes=notes,
+        only_drawn=["dot", "bottom", "top"],
     )
 
 

@@ -79,8 +79,9 @@ class Figure {
   // What is plotted, with each period's dates.
   values() {
     const oneLine = (value) => (typeof value === "string" ? value.replaceAll("\n", " ") : value);
+    const keys = [...this.rows.columns.keys()].filter((key) => !this.onlyDrawn.includes(key));
     return this.drawn.map((row) => ({
-      ...Object.fromEntries(Object.entries(row).map(([key, value]) => [key, oneLine(value)])),
+      ...Object.fromEntries(keys.map((key) => [key, oneLine(row[key])])),
       ...("period" in row && { when: report.periods[row.period]?.when }),
     }));
   }

@@ -19,7 +19,7 @@ function laidOut(chart, rows, choice, width) {
   const narrowest = Math.max(NARROWEST_PANEL, widthOf(rows, spec.facet.field));
   const tried = panels === 4 && !square ? [2] : panels % 4 ? [3, 2] : [4, 2];
   spec.columns = tried.find((n) => n <= panels && panelWidth(n) >= narrowest) ?? 1;
-  const widest = square ? WIDEST_SQUARE : WIDEST_PANEL;
+  const widest = square ? WIDEST_SQUARE : Math.max(WIDEST_PANEL, spec.spec.width);
   spec.spec.width = Math.max(120, Math.min(panelWidth(spec.columns), widest));
   if (square) spec.spec.height = spec.spec.width;
   for (const parameter of spec.params ?? []) parameter.value = choice[parameter.name];
