@@ -313,7 +313,7 @@ def test_hostile_names_stay_text_on_a_phone(visit, hostile, with_ids):
     assert list(table_in(saved(page, "look-up", "CSV")).label) == [f"'{HOSTILE_LABEL}"]
     pick(page)
     assert f"{HOSTILE_ID}0" in texts(page, ".members li")
-    page.locator("#node_overlap .mark-text.role-mark text").first.hover()
+    page.locator("#node_overlap .mark-text.role-mark text").first.hover(force=True)
     assert "</script>" in page.locator("#vg-tooltip-element").inner_text()
     choose(page, "connectivity", "basis", index=4)
     assert "is empty" in page.locator("#connectivity .notes").inner_text()

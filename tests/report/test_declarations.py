@@ -12,7 +12,7 @@ import pytest
 import coevo_spark
 from coevo_spark.communities.methods import METHODS
 from coevo_spark.errors import CoevoError
-from coevo_spark.report import page
+from coevo_spark.report import page, words
 from coevo_spark.report.answers import answers
 from coevo_spark.report.data import ReportData
 from coevo_spark.report.figures import all_figures, figure_names, figures_of
@@ -93,7 +93,7 @@ def test_a_column_that_a_folder_lacks_is_null(demo):
 
 
 def test_an_unknown_method_is_drawn_under_its_stored_name(demo, monkeypatch):
-    monkeypatch.delitem(METHODS, "cnm")
+    monkeypatch.setattr(words, "METHODS", {"cpm": METHODS["cpm"]})
     figure = demo.plot("connectivity")
     assert list(figure.data.panel.unique()) == ["CPM", "cnm"]
     assert "trust (cnm)" in demo._repr_html_() and "trust, cnm" in repr(demo)

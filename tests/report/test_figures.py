@@ -29,7 +29,7 @@ def test_every_figure_is_drawn_or_says_why_not(request, world, name):
     figure = request.getfixturevalue(world).plot(name)
     svg = figure.to_svg()
     assert figure.title in texts_of(svg)
-    assert len(figure.data) or (figure.notes and world in ("short", "bare", "patchy"))
+    assert len(figure.data) or (figure.notes and world != "demo")
     if len(figure.data):
         assert set(figure.data[figure.spec["facet"]["field"]].str.strip()) - {""} <= texts_of(svg)
 

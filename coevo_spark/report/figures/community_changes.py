@@ -4,10 +4,10 @@ from coevo_spark.report.charts import amount, curve, dashes, hover, panels
 from coevo_spark.report.data import ReportData, Row, picked
 from coevo_spark.report.dated import (
     CHANGE_NOUNS,
-    why_not_followed,
     empty_dated_sets,
     step_axis,
     step_start,
+    why_not_followed,
 )
 from coevo_spark.report.declarations import HISTORY, declare
 from coevo_spark.report.figure_spec import FigureSpec

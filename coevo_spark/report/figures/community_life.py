@@ -6,7 +6,7 @@ import pyarrow.dataset as ds
 from coevo_spark.report.charts import Spec, amount, hover, over_time, time_axis_note
 from coevo_spark.report.columns import stacked, translated, with_columns
 from coevo_spark.report.data import ReportData, Row, grouped, picked
-from coevo_spark.report.dated import why_not_followed, step_start
+from coevo_spark.report.dated import step_start, why_not_followed
 from coevo_spark.report.declarations import CLOSE_UP, declare
 from coevo_spark.report.featured import KEY, featured_in
 from coevo_spark.report.figure_spec import FigureSpec
@@ -27,7 +27,9 @@ _FATES = {
 }
 
 
-@declare(CLOSE_UP, place=505, tables=["periods", "sets", "series", "community_steps"])
+@declare(
+    CLOSE_UP, place=505, tables=["periods", "sets", "communities", "series", "community_steps"]
+)
 def community_life(data: ReportData) -> FigureSpec:
     featured = featured_in(data)
     dated = data.run.read("sets", SET, ds.field("steps").is_valid()).to_pylist()

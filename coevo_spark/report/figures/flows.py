@@ -6,7 +6,7 @@ import pyarrow.dataset as ds
 
 from coevo_spark.report.charts import Spec, hover, layer, panels
 from coevo_spark.report.data import ReportData, Row, grouped, picked
-from coevo_spark.report.dated import why_not_followed, empty_dated_sets, step_axis, step_start
+from coevo_spark.report.dated import empty_dated_sets, step_axis, step_start, why_not_followed
 from coevo_spark.report.declarations import HISTORY, declare
 from coevo_spark.report.figure_spec import FigureSpec
 from coevo_spark.report.palette import INK, colour_of
