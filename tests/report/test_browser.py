@@ -71,7 +71,7 @@ def pick(page, row=0):
 def test_a_menu_stands_only_above_the_figures_that_it_redraws(visit, demo, with_ids):
     page = visit(with_ids(demo))
     before = charts(page)
-    assert list(before) == list(all_figures())
+    assert before.keys() == all_figures().keys()
     for where, control, text, expected in [
         ("ratio", "size_group", "4-9", {"connectivity", "overlap", "ratio"}),
         ("precedence", "threshold", "1", {"precedence", "community_series"}),
