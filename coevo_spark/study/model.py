@@ -208,7 +208,8 @@ class Study(Section):
     @model_validator(mode="before")
     @classmethod
     def _with_defaults(cls, keys: Any) -> Any:
-        defaults, relations = keys.get("defaults"), keys.get("relations")
+        given = keys if isinstance(keys, dict) else {}
+        defaults, relations = given.get("defaults"), given.get("relations")
         if not (defaults and isinstance(defaults, dict) and isinstance(relations, dict)):
             return keys
         filled = {name: with_defaults(relation, defaults) for name, relation in relations.items()}
