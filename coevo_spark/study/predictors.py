@@ -2,10 +2,23 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from coevo_spark.study.section import Section
-from coevo_spark.study.values import Name, Period, as_list
+from coevo_spark.study.values import Period, as_list
+
+TERMS = (
+    *("forward", "backward", "shared_partners", "popularity", "same", "value"),
+    *("sent", "received", "partners_quit", "inside_share"),
+)
+
+
+def _terms(names: list[str]) -> list[str]:
+    if not names:
+        raise ValueError("must name at least one term; leave it out to use all")
+    if unknown := [name for name in names if name not in TERMS]:
+        raise ValueError(f"{unknown[0]!r} is no term; choose among {', '.join(TERMS)}")
+    return [name for name in TERMS if name in names]
 
 
 class Predictors(Section):
@@ -15,7 +28,7 @@ class Predictors(Section):
     silence: Period | None = Field(
         None, description="Who sends nothing for this long has quit. Default: memory."
     )
-    terms: Annotated[list[Name], BeforeValidator(as_list)] | None = Field(
+    terms: Annotated[list[str], BeforeValidator(as_list), AfterValidator(_terms)] | None = Field(
         None, description="The terms of the models. Default: all."
     )
     candidates: Literal["active", "all"] = Field(

@@ -1,0 +1,138 @@
+"""Which models a study has, and the periods or steps that each can use."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+from coevo_spark.model.sets import GIVEN, DatedSet
+from coevo_spark.model.timeline import Timeline
+from coevo_spark.timeline.clock import Clock
+from coevo_spark.timeline.length import SECOND, PeriodLength
+from coevo_spark.timeline.periods import Periods
+
+OF_RECEIVERS = ("link", "start")
+OF_PEOPLE = ("quit", "leave")
+
+
+@dataclass(frozen=True)
+class Model:
+    outcome: str
+    of: str | None
+    relation: int | None = None
+    dated: DatedSet | None = None
+    is_undirected: bool = False
+    lag: int = 0
+    """How long before a case its terms are taken."""
+    starts: list[int] = field(default_factory=list)
+    """Where strata are periods or steps: the start of each, and then the end of the last."""
+    known: dict[int, int] = field(default_factory=dict)
+    """The strata that can be used, each with the instant from which its outcome is known."""
+    has_risks: bool = False
+    reason: str | None = None
+    """Why it cannot be fitted, whatever the links are."""
+    index: int = 0
+
+    @property
+    def weight(self) -> float:
+        return 0.5 if self.is_undirected else 1.0
+
+    @property
+    def label(self) -> dict[str, str | None]:
+        return {"outcome": self.outcome, "of": self.of}
+
+    @property
+    def next_stratum(self) -> int:
+        """The one after the log, which `risks` are about."""
+        return len(self.starts) - 1
+
+    def stratum_sql(self, instant: str) -> str:
+        """SQL for the last stratum that has started by the instant, or -1."""
+        return position_sql(instant, self.starts)
+
+
+def position_sql(value: str, ascending: list[int]) -> str:
+    """SQL for the position of the last of `ascending` that is at most the value, or -1."""
+    return Periods(ascending, [True] * (len(ascending) - 1)).index_sql(f"({value})")
+
+
+def study_models(
+    timeline: Timeline, dated: Sequence[DatedSet], silence: PeriodLength
+) -> list[Model]:
+    models = [
+        *(model for index in range(len(timeline.names)) for model in _of_pairs(timeline, index)),
+        *([_quit(timeline, silence)] if timeline.activities else []),
+        *(_leave(timeline, one) for one in dated),
+    ]
+    return [replace(model, index=index) for index, model in enumerate(models)]
+
+
+def _lag(resolution_seconds: float | None, is_snapshot: bool) -> int:
+    # The snapshot before, exactly one resolution earlier, is history already.
+    return max(0, int((resolution_seconds or 0) * SECOND) - is_snapshot)
+
+
+def _of_pairs(timeline: Timeline, index: int) -> Iterator[Model]:
+    info, recording = timeline.relations[index], timeline.recordings[index]
+    model = Model(
+        "start" if info.is_state else "link",
+        info.name,
+        index,
+        is_undirected=not info.directed,
+        lag=_lag(recording.resolution_seconds, info.is_state),
+        reason=recording.static,
+    )
+    if recording.static != f"{info.name} has no times":
+        yield model
+    if info.is_state and info.can_end:
+        bounds = timeline.periods.bounds
+        known = {period: bounds[period + 1] for period in timeline.usable(index)}
+        yield replace(model, outcome="end", starts=bounds, known=known)
+
+
+def _quit(timeline: Timeline, silence: PeriodLength) -> Model:
+    bounds, clock = timeline.periods.bounds, Clock(timeline.timezone)
+    logs = [index for index in timeline.activities if not timeline.recordings[index].static]
+    observed = [
+        all(timeline.observed[index].flags[period] for index in logs)
+        for period in range(len(timeline.periods))
+    ]
+    known = {}
+    for period, start in list(enumerate(bounds[:-1]))[1:]:
+        if start + silence.mean // 2 < bounds[-1]:  # spares the calendar years past 9999
+            end = clock.instant(silence.after(clock.wall(start), 1))
+            if end <= bounds[-1] and all(observed[period - 1 : bisect_left(bounds, end)]):
+                known[period] = end
+    reason = (
+        f"no period is followed by {silence.in_words()} in which every activity was recorded; "
+        "shorten silence in [predictors]"
+    )
+    return Model(
+        "quit",
+        None,
+        starts=bounds,
+        known=known,
+        has_risks=observed[-1],
+        reason=None if known else reason,
+    )
+
+
+def _leave(timeline: Timeline, dated: DatedSet) -> Model:
+    model = Model("leave", dated.basis, dated=dated)
+    if dated.in_activity:
+        reason = "these communities are detected in an activity, so a leaving may be its error"
+        return replace(model, reason=reason)
+    bounds, steps = timeline.periods.bounds, dated.steps
+    known = {
+        index: bounds[until]
+        for index, ((_, before), (since, until)) in enumerate(pairwise(steps), 1)
+        if before == since and timeline.periods.complete[until - 1]
+    }
+    if not known:
+        return replace(model, reason="no whole step follows another")
+    if dated.method == GIVEN:
+        resolution = None
+    else:
+        resolution = timeline.recordings[timeline.names.index(dated.basis)].resolution_seconds
+    starts = [*(bounds[since] for since, _ in steps), bounds[steps[-1][1]]]
+    return replace(model, lag=_lag(resolution, True), starts=starts, known=known, has_risks=True)

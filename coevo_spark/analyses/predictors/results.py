@@ -1,0 +1,148 @@
+"""Fits each model on its sample, and writes the tables."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from coevo_spark.analyses.lead_lag.inference import holm
+from coevo_spark.analyses.predictors.build import PEOPLE, Builder, file_of
+from coevo_spark.analyses.predictors.checks import check
+from coevo_spark.analyses.predictors.estimates import fit
+from coevo_spark.analyses.predictors.likelihood import intercepts
+from coevo_spark.analyses.predictors.models import OF_PEOPLE, Model, study_models
+from coevo_spark.analyses.predictors.sample import Sample, read_sample
+from coevo_spark.analyses.predictors.settings import Settings
+from coevo_spark.analyses.predictors.tables import SAMPLES
+from coevo_spark.analyses.predictors.terms import Term, terms_of
+from coevo_spark.communities.tracking.stage import DatedCommunities
+from coevo_spark.engine.frames import union
+from coevo_spark.model.rows import KeptRows
+from coevo_spark.model.timeline import Timeline
+from coevo_spark.store import parquet
+from coevo_spark.store.schemas import arrow_schema, doubles
+from coevo_spark.store.workspace import Rows, Workspace
+
+
+@dataclass
+class _Found:
+    """One model's part of each table."""
+
+    predictors: Rows
+    checks: dict[str, Any]
+    lift: Rows = field(default_factory=list)
+    risks: DataFrame | None = None
+
+
+def write_results(
+    workspace: Workspace,
+    settings: Settings,
+    rows: KeptRows,
+    timeline: Timeline,
+    dated: DatedCommunities,
+) -> None:
+    models = study_models(timeline, dated.sets, settings.silence)
+    builder = Builder(workspace, settings, rows, timeline, dated, models)
+    builder.write_terms()
+    used = {term for model in models for term in terms_of(model.outcome, builder.terms)}
+    columns = doubles(*(term.column for term in builder.terms if term in used))
+    schema = ", ".join(filter(None, (SAMPLES.schema(), columns)))
+    workspace.tables[SAMPLES.name] = schema
+    parquet.write(arrow_schema(schema).empty_table(), workspace.table_folder(SAMPLES.name))
+    # One after another, so that only one sample is in memory.
+    found = [_fitted(workspace, settings, timeline, builder, model) for model in models]
+
+    predictors = [row for one in found for row in one.predictors]
+    tested = [row for row in predictors if "p_value" in row]
+    adjusted = holm([row["p_value"] for row in tested], len(tested))
+    for row, p_adjusted in zip(tested, adjusted, strict=True):
+        row["p_adjusted"] = p_adjusted
+    risks = [one.risks for one in found if one.risks is not None]
+    workspace.write_table("predictors", predictors)
+    workspace.write_table("model_checks", [one.checks for one in found])
+    workspace.write_table("lift", [row for one in found for row in one.lift])
+    workspace.write_table("risks", union(risks) if risks else [])
+
+
+def _fitted(
+    workspace: Workspace, settings: Settings, timeline: Timeline, builder: Builder, model: Model
+) -> _Found:
+    terms, all_cases = terms_of(model.outcome, builder.terms), builder.all_cases.get(model.index, 0)
+    labels = [
+        model.label | {"term": term.name, "source": term.source, "sample_column": term.column}
+        for term in terms
+    ]
+    checks: dict[str, Any] = model.label | {"all_cases": all_cases}
+    if not all_cases:
+        nothing = {"cases": 0, "reason": model.reason or "too few cases: there are none"}
+        return _Found([label | nothing for label in labels], checks | nothing)
+
+    name = file_of(model)
+    is_own = (pc.field("model") == model.index) & pc.field("is_case").is_valid()
+    table = parquet.read(workspace.place(name), workspace.scratch[name], where=is_own)
+    totals = builder.totals.get(model.index)
+    whole, left_out = read_sample(table, model, terms, totals, settings.all_compete)
+    sample = whole.informative()
+    fitted, cases = fit(sample, model, terms), sample.cases(model)
+    if fitted.unbounded.any():
+        whole = replace(whole, offset=whole.offset + whole.x @ fitted.unbounded)
+    _write_sample(workspace, timeline, model, terms, whole, table)
+    controls = int((~sample.is_case).sum() * model.weight)
+    found = _Found(
+        [label | row | {"cases": cases} for label, row in zip(labels, fitted.rows, strict=True)],
+        checks | {"cases": cases, "controls": controls, "left_out": left_out},
+    )
+    if fitted.reason:
+        found.checks["reason"] = fitted.reason
+        return found
+    scores, lift = check(sample, model, terms)
+    found.checks |= scores
+    found.lift = [model.label | row for row in lift]
+    if model.has_risks:
+        found.risks = _risks(workspace, model, terms, sample, fitted.for_scores)
+    return found
+
+
+def _write_sample(
+    workspace: Workspace,
+    timeline: Timeline,
+    model: Model,
+    terms: list[Term],
+    sample: Sample,
+    table: pa.Table,
+) -> None:
+    count = len(sample.position)
+    periods = np.searchsorted(timeline.periods.bounds, sample.time + model.lag, "right") - 1
+    given = {
+        name: pa.repeat(value, count) for name, value in (model.label | {"weight": model.weight}).items()
+    }
+    given |= {name: getattr(sample, name) for name in ("stratum", "is_case", "offset")}
+    given |= {term.column: sample.x[:, index] for index, term in enumerate(terms)}
+    given |= {"period": periods, "community": table["community"].take(sample.position)}
+    for end in ("node",) if model.outcome in OF_PEOPLE else ("node", "other"):
+        given[end] = table[f"{end}_id"].take(sample.position)
+    schema = arrow_schema(workspace.tables[SAMPLES.name])
+    columns = {name: given.get(name, pa.nulls(count)) for name in schema.names}
+    file = workspace.table_folder(SAMPLES.name) / f"part-{model.index + 1}.parquet"
+    pq.write_table(pa.table(columns).cast(schema), file.path, filesystem=file.filesystem)
+
+
+def _risks(
+    workspace: Workspace, model: Model, terms: list[Term], sample: Sample, coefficients: np.ndarray
+) -> DataFrame:
+    last = sample.where(sample.stratum == sample.stratum[-1])
+    [intercept] = intercepts(last.strata(), last.x @ coefficients + last.offset)
+    products = (F.col(term.column) * float(by) for term, by in zip(terms, coefficients, strict=True))
+    log_odds = sum(products, F.lit(float(intercept)))
+    rows = workspace.read_scratch(PEOPLE).where(f"model = {model.index} AND is_case IS NULL")
+    return rows.select(
+        F.col("node_id").alias("node"),
+        *(F.lit(value).cast("string").alias(name) for name, value in model.label.items()),
+        "community",
+        (1 / (1 + F.exp(-log_odds))).alias("risk"),
+    )
