@@ -6,6 +6,7 @@ from coevo_spark.analyses.lead_lag.stage import lead_lag
 from coevo_spark.analyses.network.stage import network
 from coevo_spark.analyses.network_overlap import network_overlap
 from coevo_spark.analyses.pair_order.stage import pair_order
+from coevo_spark.analyses.predictors.stage import predictors
 from coevo_spark.analyses.tie_profile.stage import tie_profile
 from coevo_spark.analyses.trends import trends
 from coevo_spark.communities.detect import detect
@@ -26,5 +27,6 @@ STAGES = [
     trends,
     events,
     lead_lag,
+    predictors,
 ]
 TABLES = {table.name: table for stage in STAGES for table in stage.tables}

@@ -132,7 +132,9 @@ class Builder:
             for model in self._models
             if (one := model.dated)
         ]
-        return self._workspace.write_scratch("stays", union(found), at_risk.STAYS) if found else None
+        return (
+            self._workspace.write_scratch("stays", union(found), at_risk.STAYS) if found else None
+        )
 
     def _take_census(self) -> Row:
         found = self._people.agg(*population.census())
@@ -184,7 +186,9 @@ class Builder:
             controls = max(1.5 * limits.contacts, limits.all_rows / 4 * model.weight / most)
             buckets[model.index] = 1 if most <= fitting else max(1, round(candidates / controls))
             events = receivers.events(self._history, model)
-            sampled.append(receivers.cases(events, people, model, most, buckets[model.index], limits))
+            sampled.append(
+                receivers.cases(events, people, model, most, buckets[model.index], limits)
+            )
         cases = self._workspace.write_scratch("cases", union(sampled), receivers.CASES)
         blocks = None if all_compete else self._blocks
         offered = receivers.from_population(cases, people, buckets, blocks)
@@ -247,7 +251,7 @@ class Builder:
         return at_risk.last_senders(self._silences, model, self._timeline.periods.complete)
 
     def _write(self, name: str, rows: DataFrame, found: list[DataFrame], terms: list[Term]) -> None:
-        counted = self._workspace.write_scratch(f"{name}_counts", union(found), counts.COUNTS)
+        counted = self._workspace.write_scratch(f"{name}_counts", tuple(found), counts.COUNTS)
         relations, attributes = self._timeline.relations, self._attributes
         wide = values.with_terms(rows, counted, terms, relations, attributes, self._means)
         named = values.with_ids(wide, self._rows.nodes())

@@ -108,9 +108,11 @@ def shared_partners(rows: DataFrame, partners: DataFrame) -> DataFrame:
         f"IF({is_turned}, other, node) AS held",
     )
     spans = from_both_ends(partners, *_SPAN)
-    walked = look_up(spans, asked, "node").where(LIVE).drop("node", "since", "until")
+    pair = f"held * {2**31}L + partner AS pair"
+    walked = look_up(spans, asked, "node").where(LIVE).selectExpr("row", "time", "relation", pair)
     held = look_up(spans.withColumnRenamed("node", "held"), asked.select("held").distinct(), "held")
-    found = look_up(walked, held, ["held", "partner", "relation"]).where(LIVE)
+    held = held.selectExpr(pair, "relation AS own", "since", "until")
+    found = look_up(walked, held, "pair").where(f"relation - own = 0 AND {LIVE}")
     return _counted(found, "shared_partners")
 
 

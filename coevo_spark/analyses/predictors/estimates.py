@@ -55,7 +55,9 @@ def fit(sample: Sample, model: Model, terms: list[Term]) -> Fit:
     errors, freedom = clustered_errors(
         sample, strata, x, best, inverse, model.weight, model.outcome in OF_RECEIVERS
     )
-    alone = [used[place] for place in np.flatnonzero(is_unbounded) if _separates(strata, x[:, place])]
+    alone = [
+        used[place] for place in np.flatnonzero(is_unbounded) if _separates(strata, x[:, place])
+    ]
     found: dict[int, dict[str, object]] = {index: {"reason": why} for index, why in reasons.items()}
     for place, index in enumerate(used):
         if is_unbounded[place]:
@@ -66,7 +68,9 @@ def fit(sample: Sample, model: Model, terms: list[Term]) -> Fit:
     tamed = maximise(strata, x, start, _WEAK_PENALTY) if is_unbounded.any() else best
     for_scores, unbounded = np.zeros((2, len(terms)))
     for_scores[used], unbounded[used] = tamed.coefficients, best.coefficients * is_unbounded
-    return Fit([found[index] for index in sorted(found)], None, for_scores / scale, unbounded / scale)
+    return Fit(
+        [found[index] for index in sorted(found)], None, for_scores / scale, unbounded / scale
+    )
 
 
 def scoring_coefficients(sample: Sample, columns: list[int]) -> np.ndarray:

@@ -67,7 +67,9 @@ class History:
         first = length.floor(clock.wall(start - length.mean))
         bounds = Periods.lay_out(clock, length, first, end + 2 * length.mean, start).bounds[:-1]
         lengths = [later - earlier for earlier, later in pairwise(bounds)]
-        changes = [index for index in range(1, len(lengths)) if lengths[index - 1] != lengths[index]]
+        changes = [
+            index for index in range(1, len(lengths)) if lengths[index - 1] != lengths[index]
+        ]
         values = [f"{lengths[index]}L" for index in (0, *changes)]
         return f"({stamp} + {step_function(stamp, [bounds[index] for index in changes], values)})"
 

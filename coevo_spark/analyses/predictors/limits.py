@@ -17,7 +17,7 @@ class Limits:
     """The most cases and controls of `end`."""
     people: tuple[int, int] = (20_000, 60_000)
     """The most cases and controls of `quit` and `leave`."""
-    busy: int = 1_000
+    busy: int = 100
     """Nobody goes through the partners of a person with more spans than this, if there is
     another way. It changes no result."""
     hub: int = 1_000

@@ -119,7 +119,8 @@ def _write_sample(
     count = len(sample.position)
     periods = np.searchsorted(timeline.periods.bounds, sample.time + model.lag, "right") - 1
     given = {
-        name: pa.repeat(value, count) for name, value in (model.label | {"weight": model.weight}).items()
+        name: pa.repeat(value, count)
+        for name, value in (model.label | {"weight": model.weight}).items()
     }
     given |= {name: getattr(sample, name) for name in ("stratum", "is_case", "offset")}
     given |= {term.column: sample.x[:, index] for index, term in enumerate(terms)}
@@ -137,7 +138,9 @@ def _risks(
 ) -> DataFrame:
     last = sample.where(sample.stratum == sample.stratum[-1])
     [intercept] = intercepts(last.strata(), last.x @ coefficients + last.offset)
-    products = (F.col(term.column) * float(by) for term, by in zip(terms, coefficients, strict=True))
+    products = (
+        F.col(term.column) * float(by) for term, by in zip(terms, coefficients, strict=True)
+    )
     log_odds = sum(products, F.lit(float(intercept)))
     rows = workspace.read_scratch(PEOPLE).where(f"model = {model.index} AND is_case IS NULL")
     return rows.select(
