@@ -14,13 +14,12 @@ from benchmarks.processes import markdown
 from coevo_spark.analyses.lead_lag.inference import holm
 from coevo_spark.analyses.predictors.limits import Limits
 
-ALL = Limits(all_rows=10**7)
 OWN_ACTIVITY = World(
     {("quit", "sent", "trade"): -1.2, ("leave", "sent", "trade"): -0.7}, seek_the_active=True
 )
 # Each has the rows whose true effect is known. Hidden traits make most terms true predictors.
 CASES: dict[str, tuple[World, Limits, str]] = {
-    "planted effects, all candidates": (World(PLANTED), ALL, "term == term"),
+    "planted effects, all candidates": (World(PLANTED, people=100), Limits(), "term == term"),
     "planted effects, sampled": (World(PLANTED), FEW, "term == term"),
     "no effect": (World(), FEW, "term == term"),
     "own activity confounds": (OWN_ACTIVITY, FEW, "outcome != 'link'"),

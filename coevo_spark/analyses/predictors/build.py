@@ -223,9 +223,11 @@ class Builder:
             found.append(counts.linked(rows, history))
         for model in self._with_cases("start"):
             found.append(counts.taken(rows, history.rows[model.relation or 0], model))
+        parts = [union(found)]
         if "shared_partners" in names:
-            found.append(counts.shared_partners(sized, partners))
-        self._write(PAIRS, rows, found, terms)
+            walks = self._engine.slices(counts.walks(sized), "held")
+            parts += [counts.shared_partners(part, partners) for part in walks]
+        self._write(PAIRS, rows, parts, terms)
 
     def _write_person_terms(self) -> None:
         if not (models := self._with_cases(*OF_PEOPLE)):
@@ -242,7 +244,7 @@ class Builder:
         if "partners_quit" in names and self._quit and self._silences:
             absences = at_risk.absences(self._silences, self._own(self._strata, self._quit))
             found.append(counts.partners_quit(rows, self._partners, absences))
-        self._write(PEOPLE, rows, found, terms)
+        self._write(PEOPLE, rows, [union(found)], terms)
 
     def _last(self, model: Model) -> DataFrame:
         """node, community: those at risk after the log."""

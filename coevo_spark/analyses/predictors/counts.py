@@ -96,22 +96,26 @@ def busy_popularity(rows: DataFrame, partners: DataFrame, relations: int) -> Dat
     return found.selectExpr("row", f"{first} + relation AS slot", "CAST(n AS DOUBLE) AS n")
 
 
-def shared_partners(rows: DataFrame, partners: DataFrame) -> DataFrame:
-    """Goes through the partners of one of the two, and looks each up among the other's.
+def walks(rows: DataFrame) -> DataFrame:
+    """row, time, node, held: whose partners are gone through, and whose are held in memory.
 
-    The latter are held in memory. They are the sender's, since senders are few, unless the
-    receiver is the busier.
+    Senders are few, so theirs are held, unless the receiver is the busier.
     """
     is_turned = "other_spans > node_spans"
-    asked = rows.selectExpr(
+    return rows.selectExpr(
         *("row", "time", f"IF({is_turned}, node, other) AS node"),
         f"IF({is_turned}, other, node) AS held",
     )
+
+
+def shared_partners(asked: DataFrame, partners: DataFrame) -> DataFrame:
+    """For the rows of `walks`."""
     spans = from_both_ends(partners, *_SPAN)
     pair = f"held * {2**31}L + partner AS pair"
     walked = look_up(spans, asked, "node").where(LIVE).selectExpr("row", "time", "relation", pair)
     held = look_up(spans.withColumnRenamed("node", "held"), asked.select("held").distinct(), "held")
     held = held.selectExpr(pair, "relation AS own", "since", "until")
+    # A plain equality would become a second key of the join, which doubles its cost.
     found = look_up(walked, held, "pair").where(f"relation - own = 0 AND {LIVE}")
     return _counted(found, "shared_partners")
 

@@ -52,6 +52,7 @@ def fit(sample: Sample, model: Model, terms: list[Term]) -> Fit:
     best = maximise(strata, x, start)
     inverse = _inverse(best.information)
     is_unbounded = np.diag(inverse) > _MOST_INFLATION * np.diag(_inverse(start.information))
+    is_unbounded |= best.log_likelihood > np.log(0.5)  # then every case is above all its controls
     errors, freedom = clustered_errors(
         sample, strata, x, best, inverse, model.weight, model.outcome in OF_RECEIVERS
     )

@@ -58,7 +58,7 @@ class History:
     def known_sql(self, relation: int, stamp: str) -> str:
         """SQL for the first instant whose terms may use what has this stamp."""
         recording = self.timeline.recordings[relation]
-        if not getattr(recording, "covers", None):
+        if not recording.covers:
             # Unlike a snapshot, a batch of links may be stamped with the start of its interval.
             is_batch = relation in self.timeline.activities and recording.resolution_seconds
             return f"({stamp} + {2 if is_batch else 1})"

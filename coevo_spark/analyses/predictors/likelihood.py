@@ -69,7 +69,8 @@ def maximise(strata: Strata, x: np.ndarray, start: Point, penalty: float = 1e-12
         if slope @ step < _CLOSE_ENOUGH:
             break
         # A rare term's first step can overshoot to where the likelihood is flat.
-        step /= max(1.0, np.abs(x @ step).max() / 10)
+        reach = max(10.0, np.abs(x @ point.coefficients).max())
+        step /= max(1.0, np.abs(x @ step).max() / reach)
         for _ in range(20):
             tried = evaluate(strata, x, point.coefficients + step)
             if worth(tried) >= worth(point) - 1e-13 * abs(worth(point)):

@@ -131,7 +131,7 @@ def _leave(timeline: Timeline, dated: DatedSet) -> Model:
     if not known:
         return replace(model, reason="no whole step follows another")
     if dated.method == GIVEN:
-        resolution = None
+        resolution: float | None = timeline.group_resolutions[dated.basis]
     else:
         resolution = timeline.recordings[timeline.names.index(dated.basis)].resolution_seconds
     starts = [*(bounds[since] for since, _ in steps), bounds[steps[-1][1]]]
