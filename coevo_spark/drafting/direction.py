@@ -42,6 +42,12 @@ def _stated(pairs: Pairs, others: list[Column], remarks: str) -> tuple[bool, str
     return None
 
 
+def _is_no_accident(pairs: Pairs, ends: Ends) -> bool:
+    """That no pair comes up both ways. Undirected lists often put the smaller id first."""
+    src, dst = (end.numbers[pairs.rows.index] for end in (ends.src, ends.dst))
+    return ends.are_twins or bool((src < dst).all()) or pairs.mutual_by_chance >= 3
+
+
 def _judged(pairs: Pairs, whole: Pairs, ends: Ends, name: str) -> tuple[bool, str]:
     if not whole.mutual:  # then all its relations are listed in one way
         pairs = whole
@@ -52,6 +58,6 @@ def _judged(pairs: Pairs, whole: Pairs, ends: Ends, name: str) -> tuple[bool, st
     roles = (words.SENDER | words.RECEIVER) - _ANY_ENDS
     has_roles = ends.have_roles and (ends.src.says(roles) or ends.dst.says(roles))
     is_one_way = has_roles or ends.split or words.says(name, words.ONE_WAY)
-    if not (pairs.mutual or is_one_way) and (ends.are_twins or pairs.mutual_by_chance >= 3):
+    if not (pairs.mutual or is_one_way) and _is_no_accident(pairs, ends):
         return False, "no pair is ever listed both ways; true if the order has a meaning"
     return True, f"{share(pairs.mutual)} of the pairs also come up the other way round"
