@@ -13,6 +13,7 @@ from coevo_spark.pipeline.runner import Runner
 from coevo_spark.reading.stage import ROWS, read
 from coevo_spark.report.summary import aligned, paragraph, periods_line, rows_table, sets_table
 from coevo_spark.report.words import printable
+from coevo_spark.study import Study
 
 # Up to here, finding the communities takes seconds. Only small graphs have too few of them.
 _MOST_EDGES, _MOST_LINKS = 30_000, 500_000
@@ -27,7 +28,7 @@ def describe(runner: Runner) -> str:
     ]
     sets = _sets(runner, graphs)
     unanswered = [paragraph(text) for text in limits(runner.study, timeline, graphs, sets)]
-    notices = [paragraph(text) for text in (*info["notices"], *_skipped_rows(info))]
+    notices = [paragraph(text) for text in (*info["notices"], *_lost_rows(info, runner.study))]
     parts = (
         rows_table(info["rows"]),
         info["group_rows"] and _groups(runner, info["group_rows"], timeline),
@@ -91,10 +92,16 @@ def _attributes(runner: Runner) -> str:
     return aligned(["Attributes", "kind", "people", "values"], lines)
 
 
-def _skipped_rows(info: dict[str, Any]) -> Iterator[str]:
+def _lost_rows(info: dict[str, Any], study: Study) -> Iterator[str]:
     for name, counts in (info["rows"] | info["group_rows"] | info["attribute_rows"]).items():
         if counts["bad"] > 0.05 * (counts["read"] - counts["filtered"]):
             yield (
                 f"{name} skips {counts['bad']:,} of its {counts['read']:,} rows as bad. So many "
                 "point to a wrong key: take out bad_rows, and check again to see the cause."
+            )
+        late = counts.get("outside_window", 0)
+        if late > 0.1 * counts["kept"] and not (study.start or study.end):
+            yield (
+                f"{late:,} rows of {name} come after the last link of any activity, where the "
+                "study ends, and are left out. Set end to take them in."
             )

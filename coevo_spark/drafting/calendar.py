@@ -55,6 +55,7 @@ def calendar_of(spans: list[Span], is_open: bool) -> Calendar:
     period = _period(length, resolution)
     if not window and _sparse(deciding, period, first, length):
         period, window = _for_sparse(deciding, period, first, length)
+    window = window or _for_late_states(spans, last, length)
     periods = max(1, round(length / _SECONDS[period]))
     why = f'about {periods:,} periods; a count and h, d, w, mo or y, such as "12h" or "1mo"'
     return Calendar([Line("period", period, why), *window], period, periods)
@@ -128,6 +129,16 @@ def _for_sparse(
         last = max(span.seconds[-1] for span in spans)
         start, end = _moment(first - first % size), _moment(last - last % size + size)
     return period, [Line("start", start, why), Line("end", end, "exclusive")]
+
+
+def _for_late_states(spans: list[Span], last: float, length: float) -> list[Line]:
+    """A closing survey may come just after the last link, where the window would end."""
+    for span in (span for span in spans if not (span.is_activity or span.is_elapsed)):
+        late = span.seconds[(span.seconds > last) & (span.seconds <= last + length / 10)]
+        if len(late) > len(span.seconds) / 10:
+            why = f"exclusive; {len(late):,} rows of {span.name} come just after the last link"
+            return [Line("end", _day(late[-1] + _DAY), why)]
+    return []
 
 
 def _moment(seconds: float) -> datetime:

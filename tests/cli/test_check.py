@@ -3,7 +3,7 @@
 from coevo_spark import Study
 from coevo_spark.cli.check import describe
 from coevo_spark.pipeline.run import open_run
-from tests.logs import activity, cliques, day, write
+from tests.logs import activity, cliques, day, state, write
 
 
 def check(folder, spark, **keys):
@@ -23,6 +23,7 @@ def test_a_thin_study(tmp_path, spark):
         spark,
         relations={
             "trade": activity(write(tmp_path, rows)),
+            "trust": state(write(tmp_path, [("c0n0", "c0n1", day(days)) for days in (1, 90)])),
             "chat": activity(bad, min_links=9, bad_rows="skip"),
         },
         groups={"guilds": {"path": write(tmp_path, roster), "time": "since", "until": "until"}},
@@ -37,6 +38,7 @@ def test_a_thin_study(tmp_path, spark):
         "guilds: 1 groups of 3 people, dated, with 2 joins and 1 leaves",
         "age number 2 1",
         "chat skips 5 of its 35 rows",
+        "1 rows of trust come after the last link",
         "No communities in chat",
         'period = "1d" would give',
         "it needs 20 communities in one set, and the most is 2.",

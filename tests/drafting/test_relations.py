@@ -122,7 +122,10 @@ READINGS = {
         {"src": "a", "dst": "b", "weight": None},
     ),
     "never both ways": (table("a,b,t", ONE_WAY), {"directed": False, "repeats": None}),
-    "the smaller id first": (table("src,dst", [(a // 9, a + 1) for a in range(40)]), {"directed": False}),
+    "the smaller id first": (
+        table("src,dst", [(a // 9, a + 1) for a in range(40)]),
+        {"directed": False},
+    ),
     "but the names give roles": (table("winner,loser,t", ONE_WAY), {"directed": True}),
     "always both ways": (
         table("a,b,t", LINKS + [(b, a, time) for a, b, time in LINKS]),

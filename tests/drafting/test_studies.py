@@ -61,6 +61,12 @@ def test_nor_do_nights(tmp_path, spark):
     assert kept(draft(tmp_path, {"log.csv": table("a,b,t", rows)}), spark) == {"log": len(rows)}
 
 
+def test_a_closing_survey_is_inside_the_window(tmp_path, spark):
+    rows = [(a, b, START + days * DAY) for days in (0, 141) for a, b, _ in ties()]
+    path = draft(tmp_path, {"calls.csv": LOG, "friends.csv": table("a,b,t", rows)})
+    assert kept(path, spark) == {"calls": 600, "friends": len(rows)}
+
+
 def test_a_sample_is_not_misled_by_a_sorted_file(tmp_path, monkeypatch):
     monkeypatch.setattr(sample, "MOST_ROWS", 3000)
     monkeypatch.setattr(sample, "_RARE_ROWS", 50)
