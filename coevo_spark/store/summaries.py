@@ -1,38 +1,42 @@
 """Summary tables as CSV for spreadsheets."""
 
-import csv
-import io
+import re
 
-import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
+_NEEDS_QUOTES = re.compile('[,"\r\n]')
+_ROWS_AT_ONCE = 100_000
 
 
 def as_csv(table: pa.Table, keys: list[str]) -> bytes:
     table = table.sort_by([(key, "ascending") for key in keys])
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(table.column_names)
-    writer.writerows(zip(*map(_cells, table.columns), strict=True))
-    return text.getvalue().encode()
+    parts = [",".join(table.column_names).encode()]
+    for batch in table.to_batches(_ROWS_AT_ONCE):
+        lines = pc.binary_join_element_wise(*map(_cells, batch.columns), ",")
+        parts += lines.cast(pa.binary()).to_pylist()
+    return b"\r\n".join([*parts, b""])
 
 
-def _cells(column: pa.ChunkedArray) -> np.ndarray:
+def _cells(column: pa.Array) -> pa.Array:
     """Each distinct value is formatted once."""
-    encoded = column.combine_chunks().dictionary_encode("encode")
-    texts = ["" if value is None else str(_cell(value)) for value in encoded.dictionary.to_pylist()]
-    return np.array(texts, object)[encoded.indices.to_numpy()]
+    if pa.types.is_integer(column.type) or pa.types.is_boolean(column.type):
+        return column.cast(pa.string()).fill_null("")
+    encoded = column.dictionary_encode()
+    values = encoded.dictionary.to_pylist()
+    texts = map(_fraction if pa.types.is_floating(column.type) else _text, values)
+    return pa.array(texts, pa.string(), size=len(values)).take(encoded.indices).fill_null("")
 
 
-def _cell(value: object) -> object:
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, float):
-        # The last digits depend on the order of summing, which would make equal runs differ.
-        return float(f"{value:.12g}") + 0.0
-    if isinstance(value, str) and (
-        value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))
-    ):
-        return f"'{value}"
-    return value
+def _fraction(value: float) -> str:
+    # The last digits depend on the order of summing, which would make equal runs differ.
+    text = f"{value + 0.0:.12g}"
+    return text if "." in text and "+" not in text else repr(float(text))
+
+
+def _text(value: object) -> str:
+    text = str(value)
+    if text.lstrip().startswith(_FORMULA_STARTS) or text.startswith(("\t", "\r")):
+        text = f"'{text}"
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
