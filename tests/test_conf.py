@@ -1,6 +1,7 @@
 """The files in conf/."""
 
 import re
+import tomllib
 from importlib.metadata import entry_points, requires
 from pathlib import Path
 
@@ -51,6 +52,15 @@ def test_the_databricks_job_is_valid_and_calls_our_command():
     assert {options.study, options.out, options.publish} == used
 
 
-def test_the_bare_package_needs_no_pyspark_and_caps_no_version():
-    bare = [it for it in requires("coevo-spark") if "extra ==" not in it]
-    assert not [it for it in bare if "pyspark" in it or "<" in it or "==" in it]
+def test_the_bare_package_needs_no_pyspark_and_caps_versions_only_for_some_platforms():
+    bare = [line for line in requires("coevo-spark") if "extra ==" not in line]
+    assert not [line for line in bare if "pyspark" in line]
+    assert not [line for line in bare if ";" not in line and ("<" in line or "==" in line)]
+
+
+def test_every_lower_bound_is_among_the_versions_that_are_tested():
+    root = Path(__file__).parents[1]
+    wanted = tomllib.loads((root / "pyproject.toml").read_text())["project"]["dependencies"]
+    pins = "".join((root / f"tests/{name}.txt").read_text() for name in ("lowest", "spark35"))
+    for name, lowest in (line.split(">=") for line in wanted if ">=" in line):
+        assert re.search(rf"^{name}=={re.escape(lowest)}\b", pins, re.MULTILINE), name

@@ -5,13 +5,14 @@ import re
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import Any
 
 from pyspark.sql import DataFrame, Row, SparkSession
 
+from coevo_spark.engine.frames import union
 from coevo_spark.engine.threads import stop_if_interrupted
 from coevo_spark.store.locations import Location
 
@@ -32,6 +33,7 @@ class Engine(ABC):
     """Whether it takes the old timestamps of Parquet for instants."""
     max_series_rows: int | None = None
     shows_file_of_row = True
+    _frames_at_once: int | None = None
 
     def __init__(self) -> None:
         # On one machine, queries share its memory, and more at once gain nothing.
@@ -126,6 +128,12 @@ class Engine(ABC):
         Give `rows` where the work may hold more than the largest table does.
         """
         return (frame,)
+
+    def unions(self, frames: Iterable[DataFrame]) -> tuple[DataFrame, ...]:
+        """The frames as one, or as a few that are computed one after another."""
+        frames = list(frames)
+        step = self._frames_at_once or len(frames) or 1
+        return tuple(union(frames[first : first + step]) for first in range(0, len(frames), step))
 
     @contextmanager
     def query(self, purpose: str) -> Iterator[None]:

@@ -78,7 +78,7 @@ def _connect(graph: Any, is_local: bool) -> DataFrame:
 def _checkpoints_in(engine: Engine, folder: Location) -> Iterator[bool]:
     """Whether checkpoints have a shared folder, where they survive a lost executor.
 
-    The session's own folder comes first. Checkpoints are RDDs, which cannot reach a volume of
+    The session's own folder comes first. Checkpoints are RDDs, which may not reach a volume of
     Databricks, so with results there they stay on the executors' disks.
     """
     context: Any = engine.spark.sparkContext

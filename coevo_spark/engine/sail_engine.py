@@ -29,6 +29,8 @@ class SailEngine(Engine):
     reads_int96 = False
     max_series_rows = MAX_EMBEDDED_SERIES_ROWS
     shows_file_of_row = False
+    # It runs all branches of a union at the same time, each with its own buffers.
+    _frames_at_once = 3
     _slices = 1
 
     @property

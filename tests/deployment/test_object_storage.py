@@ -80,7 +80,10 @@ def fetched(s3, name, folder):
 def test_s3a_on_a_cluster(store, cluster, follow, expected, tmp_path):
     url, worker = cluster
     with worker():
-        follow("s3a", MASTER=url, ENDPOINT=store[0])
+        plain = "-Dspark.hadoop.fs.s3a.connection.ssl.enabled=false"
+        follow(
+            "s3a", MASTER=url, ENDPOINT=store[0].removeprefix("http://"), SPARK_SUBMIT_OPTS=plain
+        )
     assert_same_results(fetched(store[1], "results", tmp_path), expected)
 
 

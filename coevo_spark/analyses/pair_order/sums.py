@@ -8,6 +8,7 @@ from pyspark.sql import functions as F
 
 from coevo_spark.analyses.pair_order.estimates import PAIR, PAIR_IN_STRETCH, PERSON, STRETCH, Sums
 from coevo_spark.engine.frames import look_up, quotient, rows_sql
+from coevo_spark.engine.hints import in_many_groups
 
 Key = tuple[int, bool]
 """A variant, and whether only the steps of flanked changes count."""
@@ -48,11 +49,8 @@ def cluster_sums(clustered: DataFrame, windows: Sequence[int]) -> DataFrame:
         ]
         moments += [f"sum({x})" for x in (n, first, e, f"{n} * {n}", f"{n} * {e}", f"{e} * {e}")]
     keys = ("variant", "only_flanked", "grouping")
-    clusters = (
-        clustered.selectExpr("*", flanked)
-        .groupBy(*keys, "cluster", "part")
-        .agg(*map(F.expr, totals))
-    )
+    groups = in_many_groups(clustered.selectExpr("*", flanked), *keys, "cluster", "part")
+    clusters = groups.agg(*map(F.expr, totals))
     return clusters.groupBy(*keys).agg(
         F.count("*").alias("clusters"), F.expr(f"array({', '.join(moments)}) AS moments")
     )
