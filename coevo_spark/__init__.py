@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from coevo_spark.result import Result, load
     from coevo_spark.study import Study
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["CoevoError", "Result", "Study", "cnm", "cpm", "leiden", "load", "run"]
 
 # Imported on first use: detection needs no pyspark, and `coevo --help` needs nothing.

@@ -75,7 +75,7 @@ def _district_tables(world: World) -> Iterator[tuple[pa.Table, pa.Table, pa.Tabl
 
 
 def _clan_tables(world: World) -> Iterator[tuple[pa.Table, pa.Table]]:
-    """Each step's chat, and the rosters at its start."""
+    """Each step's chat, and the rosters at the start of each of its weeks."""
     rng = np.random.default_rng([world.seed, 3])
     players = rng.permutation(player_count(world) if world.clans else 0)
 
@@ -88,12 +88,12 @@ def _clan_tables(world: World) -> Iterator[tuple[pa.Table, pa.Table]]:
         is_logged = seconds < world.weeks * _WEEK_SECONDS
         links = Links(ids(step.src[is_logged]), ids(step.dst[is_logged]), np.zeros(0))
         members = np.flatnonzero(step.clan_of != NO_CLAN)
+        weeks = np.arange(index * STEP_WEEKS, min((index + 1) * STEP_WEEKS, world.weeks))
+        listed = np.repeat(weeks * _WEEK_SECONDS + int(_START.timestamp()), len(members))
         roster = {
-            "group": [f"clan {clan}" for clan in step.clan_of[members]],
-            "node": ids(members),
-            "time": pa.array(
-                np.full(len(members), first + int(_START.timestamp())), pa.timestamp("s")
-            ),
+            "group": [f"clan {clan}" for clan in step.clan_of[members]] * len(weeks),
+            "node": np.tile(ids(members), len(weeks)),
+            "time": pa.array(listed, pa.timestamp("s")),
         }
         yield _log(world, links, seconds[is_logged]), pa.table(roster)
 
