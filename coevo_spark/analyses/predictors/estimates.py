@@ -66,6 +66,7 @@ def fit(sample: Sample, model: Model, terms: list[Term]) -> Fit:
         else:
             estimate, error = best.coefficients[place], errors[place]
             found[index] = _tested(estimate / scale[index], error / scale[index], freedom[place])
+            found[index]["inflation"] = inverse[place, place] * best.information[place, place]
     tamed = maximise(strata, x, start, _WEAK_PENALTY) if is_unbounded.any() else best
     for_scores, unbounded = np.zeros((2, len(terms)))
     for_scores[used], unbounded[used] = tamed.coefficients, best.coefficients * is_unbounded

@@ -8,7 +8,7 @@ PREDICTORS = Table(
     "predictors",
     f"{_MODEL}, term string, source string",
     f"cases long, {doubles('estimate', 'low', 'high', 'p_value', 'p_adjusted')}, reason string, "
-    "standard_error double, sample_column string",
+    "standard_error double, inflation double, sample_column string",
     is_summary=True,
 )
 MODEL_CHECKS = Table(

@@ -1,0 +1,129 @@
+"""The clearest predictor of each outcome, and how well each model finds later cases."""
+
+from coevo_spark.analyses.nouns import tie_of
+from coevo_spark.report.answer import Answer, first_few
+from coevo_spark.report.data import ReportData, Row, grouped
+from coevo_spark.report.declarations import declare
+from coevo_spark.report.predictions import (
+    COUNTS,
+    NO_MODELS,
+    OF_ATTRIBUTES,
+    is_entangled,
+    is_shown,
+    model_rows,
+    model_title,
+    ratio,
+)
+from coevo_spark.report.words import counted, number, percent
+
+_NO_CAUSE = "This is prediction, not cause."
+_DOUBLINGS = (
+    "Each ratio holds with the other terms equal. One for a count of 1 rather than 0 also holds "
+    "for 3 rather than 1, for 7 rather than 3, and so on."
+)
+_ROOM = 300
+
+
+@declare(
+    "What predicts a tie, or a leaving?",
+    place=370,
+    tables=["predictors", "model_checks"],
+    figures=["odds_ratios", "lift"],
+)
+def what_predicts(data: ReportData) -> Answer:
+    checks = {row["model"]: row for row in model_rows(data, "model_checks")}
+    if not checks:
+        return Answer(NO_MODELS)
+    tested = [row for row in model_rows(data, "predictors") if row["estimate"] is not None]
+    scores = {model: _scores(row) for model, row in checks.items()}
+    if not tested:
+        first = next(iter(checks.values()))
+        return Answer(f"No answer: {first['reason']}.", background=list(scores.values())[1:])
+    shown = grouped((row for row in tested if is_shown(data, row)), "model")
+    findings = sorted((min(own, key=_rank) for own in shown.values()), key=_is_plain_habit)
+    if not findings:
+        headline = f"None of {counted(len(tested), 'term')} is shown to predict beyond chance."
+        return Answer(headline, background=list(scores.values()))
+    # The headline has room for one finding about people and one about pairs.
+    others = [row for row in findings if _is_of_people(row) != _is_of_people(findings[0])][:1]
+    findings = [findings[0], *others, *(row for row in findings[1:] if row not in others)]
+    sentences = [_sentence(data, row) for row in findings]
+    told = 2 if len(" ".join([*sentences[:2], _NO_CAUSE])) <= _ROOM else 1
+    view = {"model": findings[0]["model"]}
+    return Answer(
+        " ".join([*sentences[:told], _NO_CAUSE]),
+        [scores.pop(view["model"]), *first_few(sentences[told:], "outcomes"), _DOUBLINGS],
+        first_few(list(scores.values()), "outcomes", most=12),
+        {"odds_ratios": view, "lift": view},
+    )
+
+
+def _is_of_people(row: Row) -> bool:
+    return row["outcome"] in ("quit", "leave")
+
+
+def _is_plain_habit(row: Row) -> bool:
+    """That a relation foretells itself, or that the quiet quit, surprises nobody."""
+    is_own = row["term"] not in OF_ATTRIBUTES and row["source"] == row["of"]
+    return is_own or row["term"] in ("sent", "missing")
+
+
+def _rank(row: Row) -> tuple[float, ...]:
+    is_slight = 0.95 < ratio(row) < 1.05
+    clarity = abs(row["estimate"]) / row["standard_error"]
+    return is_entangled(row), is_slight, _is_plain_habit(row), -clarity
+
+
+def _sentence(data: ReportData, row: Row) -> str:
+    value, having, of = ratio(row), _having(data, row), row["of"] or ""
+    times = f"{value:.{1 if 1.15 < value < 10 else 2}f}" if 0.1 < value < 10 else number(value)
+    # Between two candidates for one link, the ratio of the odds is that of the chances too.
+    chosen = f"Someone with {having} is {times} times as likely to get the sender's next"
+    odds = f"{times} times the odds of"
+    return {
+        "link": f"{chosen} {tie_of(of, 'link')}.",
+        "start": f"{chosen} {tie_of(of)}.",
+        "end": f"A sender's {tie_of(of)} to someone with {having} has {odds} ending.",
+        "quit": f"People with {having} have {odds} quitting.",
+        "leave": f"People with {having} have {odds} leaving their community of {of}.",
+    }[row["outcome"]]
+
+
+def _having(data: ReportData, row: Row) -> str:
+    term, source = row["term"], row["source"]
+    if term in OF_ATTRIBUTES:
+        return {
+            "same": f"the same {source} as the sender",
+            "value": f"one unit more of {source}",
+            "missing": f"no value for {source}",
+        }[term]
+    relation, partner = data.relations[source], tie_of(source, "partner")
+    age, noun = ("live", "tie") if relation["kind"] == "state" else ("recent", "link")
+    link, is_directed = f"{age} {tie_of(source, noun)}", relation["directed"]
+    text = {
+        "forward": f"a {link} {'from' if is_directed else 'with'} the sender",
+        "backward": f"a {link} to the sender",
+        "shared_partners": f"one {partner} in common with the sender",
+        "popularity": f"one {partner}",
+        "sent": f"one {link}{' sent' if is_directed else ''}",
+        "received": f"one {link} received",
+        "partners_quit": f"one {partner} who has quit",
+        "inside_share": f"all their {tie_of(source, noun + 's')} inside their community",
+    }[term]
+    return f"{text}, rather than none," if term in (*COUNTS, "inside_share") else text
+
+
+def _scores(row: Row) -> str:
+    if row["reason"]:
+        return f"{model_title(row)}: {row['reason']}."
+    own = "" if row["auc_own"] is None else f"{row['auc_own']:.2f} from own activity alone and "
+    text = (
+        f"{model_title(row)}: on later cases the AUC is {row['auc']:.2f}, "
+        f"beside {own}0.50 by chance."
+    )
+    if row["left_out"]:
+        share = percent(row["left_out"] / (row["left_out"] + row["cases"]))
+        text += (
+            f" {share} of the cases were left out, since their receiver had no partner at the time."
+        )
+    return text
