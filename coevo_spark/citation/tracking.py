@@ -24,8 +24,9 @@ def sentences(account: Account) -> Iterator[str]:
         )
     if account.rows("change_summary", "p_value"):
         yield (
-            "We tested the counts of such changes against those found after the pairs that differ "
-            f"between two steps were shuffled, at α = {account.study['lead_lag']['alpha']:g} and with a correction "
+            "We tested the counts of such changes against those found where the pairs that differ "
+            "between two steps were drawn at random, "
+            f"at α = {account.study['lead_lag']['alpha']:g} and with a correction "
             f"for the number of tests {account.cite(references.HOLM)}."
         )
 
