@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import coevo_spark
@@ -40,7 +41,7 @@ def assert_quotes(page, shown):
     """The page's quoted output was printed, however its lines are broken."""
     text, printed = (ROOT / page).read_text(), " ".join(shown.split())
     quotes = [block for _, language, block in _BLOCK.findall(text) if language == "text"]
-    quotes += [quote.replace("> ", "") for quote in re.findall(r"(?m)(?:^> .*\n)+", text)]
+    quotes += re.findall("(?m)^> (.+)", text)
     assert quotes
     for quote in quotes:
         assert " ".join(quote.split()) in printed
@@ -79,3 +80,23 @@ def test_the_tutorials_figures_are_those_of_the_real_logs(tmp_path):
     [own] = result.to_pandas("cohesion").query("basis == relation == 'answers'").itertuples()
     assert f"Only {own.inside:.1%} do, against {own.expected:.1%}" in text
     assert result.to_pandas("lead_lag").leader.isna().all()
+
+
+def test_the_tutorial_for_game_analysts_finds_splits_and_leavers(tmp_path):
+    page = "docs/tutorial-games.md"
+    assert_quotes(page, follow(page, tmp_path))
+    result, text = coevo_spark.load(tmp_path / "results"), (ROOT / page).read_text()
+    splits = pd.read_excel(tmp_path / "clans.xlsx").query("origin == 'split' and basis == 'clans'")
+    assert f"rosters show {len(splits)} splits" in text
+    assert splits.predecessor_label.str.startswith("clan ").all()
+    changes = result.to_pandas("change_summary").set_index(["basis", "change"]).loc["chat", "split"]
+    assert f"show {changes['count']:.0f} splits" in text and f"give {changes.noise:.0f}." in text
+    [sent] = result.to_pandas("predictors").query("of == 'clans' and term == 'sent'").high
+    assert sent < 0
+    risks = pd.read_excel(tmp_path / "risks.xlsx").query("outcome == 'leave'")
+    assert len(risks) > 1000 and risks.label.str.startswith("clan ").all()
+
+    methods = str(result.methods())
+    assert "who leaves a community of clans" in methods and "McFadden, D." in methods
+    assert "sending nothing for 28 days" in methods and "steps of 28 days" in methods
+    assert "a community of chat" not in methods

@@ -20,6 +20,7 @@ _TERMS = {
     "popularity": "the receiver's number of partners",
     "same": "equal categories",
     "value": "numeric attributes",
+    "missing": "whether such a number was missing",
     "sent": "links sent",
     "received": "links received",
     "partners_quit": "partners who had quit",
@@ -45,9 +46,10 @@ def sentences(account: Account) -> Iterator[str]:
             "people with a recent event or a tie" if keys["candidates"] == "active" else "people"
         )
         yield (
-            f"Each receiver was compared with a sample of the other {others} at that instant, as "
-            f"in the choice step of a dynamic network actor model "
-            f"{account.cite(references.STADTFELD)}."
+            f"Each receiver was compared with other {others} at that instant, as in the choice "
+            f"step of a dynamic network actor model {account.cite(references.STADTFELD)}. There "
+            f"the errors also allowed for pairs that share a person "
+            f"{account.cite(references.ARONOW)}."
         )
     terms = {row["term"] for row in fitted}
     memory = PeriodLength.parse(keys["memory"]).in_words() if keys["memory"] else None
@@ -59,6 +61,9 @@ def sentences(account: Account) -> Iterator[str]:
     if "quit" in outcomes or "partners_quit" in terms:
         silence = PeriodLength.parse(keys["silence"]).in_words() if keys["silence"] else memory
         yield f"A person had quit after sending nothing for {silence}."
+    checks = account.rows("model_checks")
+    if any(0 < row["cases"] < row["all_cases"] - (row["left_out"] or 0) for row in checks):
+        yield "Where cases were many, a random sample of them entered the fit."
     yield f"P-values were corrected for the number of terms {account.cite(references.HOLM)}."
     if account.rows("model_checks", "auc"):
         yield (

@@ -10,6 +10,11 @@ class Reference:
     full: str
 
 
+ARONOW = Reference(
+    "Aronow et al., 2015",
+    "Aronow, P. M., Samii, C., & Assenova, V. A. (2015). Cluster-robust variance estimation for "
+    "dyadic data. Political Analysis, 23(4), 564–577. https://doi.org/10.1093/pan/mpv018",
+)
 CLAUSET = Reference(
     "Clauset et al., 2004",
     "Clauset, A., Newman, M. E. J., & Moore, C. (2004). Finding community structure in very large "

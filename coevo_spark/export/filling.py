@@ -38,7 +38,7 @@ class Filler:
                 filled[_STARTS[name]] = _of_periods(self._starts, column)
                 if name == "period":
                     filled["period_end"] = _of_periods(self._ends, column)
-            if name in _LABELS and _LABELS[name] not in present and present.issuperset(SET):
+            if name in _LABELS and _LABELS[name] not in present:
                 filled[_LABELS[name]] = self._labels_of(table, name)
         return pa.table(filled)
 
@@ -55,5 +55,6 @@ def _of_periods(dates: pa.ChunkedArray, periods: pa.ChunkedArray) -> pa.ChunkedA
 
 
 def _keys(table: pa.Table, column: str) -> pa.ChunkedArray:
-    number = table[column].cast(pa.string())
-    return pc.binary_join_element_wise(number, table["method"], table["basis"], " ")
+    """Only given groups have labels, and their name alone tells their set. Models call it `of`."""
+    basis = table["basis" if "basis" in table.column_names else "of"]
+    return pc.binary_join_element_wise(table[column].cast(pa.string()), basis, " ")
