@@ -25,12 +25,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
         warnings.simplefilter("ignore")  # the libraries' notes to programmers
     if getattr(options, "verbose", False):
         _log_to_stderr()
-    fit_allocators()
     quiet_blas()
     gc.set_threshold(100_000)  # imports make many objects, and no garbage
     with suppress(ValueError):  # a platform may call us on a thread of its own
         signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
+        fit_allocators()
         getattr(import_module("coevo_spark.cli.commands"), options.command)(options)
     except CoevoError as error:
         print(f"coevo: {error}", file=sys.stderr)

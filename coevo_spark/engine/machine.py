@@ -11,6 +11,7 @@ from coevo_spark.errors import CoevoError
 _CGROUPS, _OUR_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 # Each core at work holds buffers of its own.
 _BYTES_PER_CORE = 2**30
+_SMALL_MEMORY = 6 * 2**30
 
 
 def cores() -> int:
@@ -33,10 +34,14 @@ def memory_bytes() -> int:
 
 
 def fit_allocators() -> None:
-    """Call before Sail and pyarrow load. They reserve gigabytes ahead, which `ulimit` counts."""
-    if _ulimits():
+    """Call before Sail and pyarrow load. Their allocator trades memory for speed."""
+    if _ulimits():  # these count the gigabytes that are reserved ahead
         os.environ.setdefault("MIMALLOC_ARENA_RESERVE", "32MiB")
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    if memory_bytes() <= _SMALL_MEMORY:
+        # Or else a buffer that is hardly used takes whole huge pages, or those of a freed one.
+        os.environ.setdefault("MIMALLOC_ALLOW_THP", "0")
+        os.environ.setdefault("MIMALLOC_PURGE_DELAY", "0")
 
 
 def quiet_blas() -> None:
