@@ -182,9 +182,9 @@ class Result:
         member_ids
             Name the members in the picture of a single community.
         **options
-            The figure's controls: basis, size_group, threshold, pair, kind, measure, method and
-            community, which is a number or a given group's label. One that is left out takes the
-            value that the report starts with.
+            The figure's controls: basis, size_group, threshold, pair, kind, measure, method,
+            model and community, which is a number or a given group's label. One that is left out
+            takes the value that the report starts with.
 
         Returns
         -------
