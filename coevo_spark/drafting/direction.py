@@ -8,25 +8,28 @@ from coevo_spark.drafting import words
 from coevo_spark.drafting.columns import Column
 from coevo_spark.drafting.ends import Ends, share
 from coevo_spark.drafting.pairs import Pairs
-from coevo_spark.drafting.sections import Line
+from coevo_spark.drafting.sections import Line, Question
 
 DIRECTIONS = frozenset({"directed", "undirected", "mutual"})
 _ENOUGH_PAIRS = 20
 # Tools give these names to the ends of undirected links too.
 _ANY_ENDS = {"src", "dst", "source", "target", "from", "to", "author", "actor", "partner", "ally"}
+_WHICH_DIRECTION = Question(
+    "Does a link run one way, as a citation or an order does (true), or does it hold for both, "
+    "as a friendship does (false)?"
+)
 
 
 def lists_both_ways(pairs: Pairs) -> bool:
     return len(pairs.distinct) >= _ENOUGH_PAIRS and pairs.mirrored >= 0.98
 
 
-def direction_lines(
+def direction_line(
     pairs: Pairs, whole: Pairs, ends: Ends, others: list[Column], name: str, remarks: str
-) -> list[Line]:
+) -> Line:
     """`whole` are the pairs of the whole log, and `remarks` the comments at its top."""
-    return [
-        Line("directed", *(_stated(pairs, others, remarks) or _judged(pairs, whole, ends, name)))
-    ]
+    found = _stated(pairs, others, remarks) or _judged(pairs, whole, ends, others, name)
+    return Line("directed", *found)
 
 
 def _stated(pairs: Pairs, others: list[Column], remarks: str) -> tuple[bool, str] | None:
@@ -42,22 +45,46 @@ def _stated(pairs: Pairs, others: list[Column], remarks: str) -> tuple[bool, str
     return None
 
 
-def _is_no_accident(pairs: Pairs, ends: Ends) -> bool:
-    """That no pair comes up both ways. Undirected lists often put the smaller id first."""
-    src, dst = (end.numbers[pairs.rows.index] for end in (ends.src, ends.dst))
-    return ends.are_twins or bool((src < dst).all()) or pairs.mutual_by_chance >= 3
-
-
-def _judged(pairs: Pairs, whole: Pairs, ends: Ends, name: str) -> tuple[bool, str]:
+def _judged(
+    pairs: Pairs, whole: Pairs, ends: Ends, others: list[Column], name: str
+) -> tuple[bool | Question, str]:
     if not whole.mutual:  # then all its relations are listed in one way
         pairs = whole
     if len(pairs.distinct) < _ENOUGH_PAIRS:
         return True, "too few pairs to tell; false if a link from a to b is also one from b to a"
     if lists_both_ways(pairs):
+        if _ways_differ(pairs, ends, others):
+            return True, "pairs are listed both ways, but with different numbers"
         return False, "nearly every link is listed both ways"
     roles = (words.SENDER | words.RECEIVER) - _ANY_ENDS
     has_roles = ends.have_roles and (ends.src.says(roles) or ends.dst.says(roles))
     is_one_way = has_roles or ends.split or words.says(name, words.ONE_WAY)
-    if not (pairs.mutual or is_one_way) and _is_no_accident(pairs, ends):
-        return False, "no pair is ever listed both ways; true if the order has a meaning"
+    if not (pairs.mutual or is_one_way):
+        why = "no pair is ever listed both ways"
+        if ends.are_twins or words.says(name, words.TWO_WAY) or _has_smaller_id_first(pairs, ends):
+            return False, f"{why}; true if the order has a meaning"
+        if pairs.mutual_by_chance >= 3:
+            return _WHICH_DIRECTION, f"{why}, though chance would give some"
     return True, f"{share(pairs.mutual)} of the pairs also come up the other way round"
+
+
+def _ways_differ(pairs: Pairs, ends: Ends, others: list[Column]) -> bool:
+    """As the flows between two places do. In a sum, it is no matter that two columns swap."""
+    amounts = [
+        np.nan_to_num(column.numbers)
+        for column in others
+        if column.is_numeric
+        and not (column.is_serial or column.says(words.ID))
+        and not (column.follows_from(ends.src) or column.follows_from(ends.dst))
+    ]
+    return bool(amounts) and pairs.agreeing(np.sum(amounts, axis=0)) < 0.8
+
+
+def _has_smaller_id_first(pairs: Pairs, ends: Ends) -> bool:
+    """As undirected lists often do."""
+    rows, columns = pairs.rows.index, (ends.src, ends.dst)
+    if all(end.is_numeric for end in columns):
+        src, dst = (end.numbers[rows] for end in columns)
+    else:
+        src, dst = (end.values[end.codes[rows]] for end in columns)
+    return bool((src < dst).all())

@@ -71,7 +71,7 @@ def _doubt(ranked: list[Ends], columns: list[Column], remarks: str) -> str | Non
         if not (is_all or ends.are_named):
             return f"{both} share values, but one of them looks like a time or a row's number."
         return None
-    if not ends.are_named and len(columns) > 2 and len(src) >= 5 * FEW_ROWS:
+    if not ends.are_named and len(src) >= 5 * FEW_ROWS:
         most = max(len(each.ids) for each in columns if may_hold_ids(each))
         is_weak = ends.shared < 0.05 * len(ends.nodes) or (ends.shared < 5 and most > 20)
         if is_weak or src.says(words.MEASURE) or dst.says(words.MEASURE):

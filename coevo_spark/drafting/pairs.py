@@ -48,6 +48,13 @@ class Pairs:
         """The share of rows that are also there the other way round, with the same time."""
         return _mirrored(self.rows.drop_duplicates())
 
+    def agreeing(self, amounts: np.ndarray) -> float:
+        """Of the links that are listed both ways, the share with the same amount in both."""
+        rows = self.rows.assign(amount=amounts[self.rows.index])
+        sums = rows.groupby(["src", "dst", "time"], as_index=False).amount.sum()
+        both = sums.merge(sums, left_on=["src", "dst", "time"], right_on=["dst", "src", "time"])
+        return float(np.isclose(both.amount_x, both.amount_y).sum() / max(1, len(both)))
+
     @property
     def density(self) -> float:
         """The share of all possible pairs that come up."""
@@ -60,6 +67,11 @@ class Pairs:
         times = self.rows.time.nunique()
         is_listed = times > 1 and len(self) >= 3 * times and self.rows.duplicated().mean() <= 0.01
         return int(times) if is_listed else 0
+
+    @property
+    def usual_gap(self) -> float:
+        """In seconds, from one time to the next. There must be two."""
+        return float(np.median(np.diff(self.rows.time.unique())))
 
     @property
     def lasting(self) -> float:

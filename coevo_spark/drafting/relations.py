@@ -9,7 +9,7 @@ from coevo_spark.drafting import words
 from coevo_spark.drafting.actions import action_of
 from coevo_spark.drafting.columns import Column
 from coevo_spark.drafting.conditions import Condition, is_among, passing, quoted, where_line
-from coevo_spark.drafting.direction import direction_lines, lists_both_ways
+from coevo_spark.drafting.direction import direction_line, lists_both_ways
 from coevo_spark.drafting.doubts import end_lines, refuse_matrix, unknown_ends
 from coevo_spark.drafting.ends import Ends, share
 from coevo_spark.drafting.kinds import WHICH_KIND, kind_of
@@ -95,8 +95,9 @@ class _Log:
             why = f"{share(1 - dated[rows].mean())} of rows have no time"
             conditions.append(Condition(f"{quoted(time.columns[0])} IS NOT NULL", dated, why))
         remarks = self.sample.input.header.remarks
-        lines += direction_lines(pairs, self.whole, self.ends, self.free, name, remarks)
-        if not kind.is_state and lists_both_ways(pairs):
+        directed = direction_line(pairs, self.whole, self.ends, self.free, name, remarks)
+        lines.append(directed)
+        if not kind.is_state and directed.value is False and lists_both_ways(pairs):
             lines.append(Line("repeats", "drop", "a link that is listed both ways counts once"))
         if kind.name == "activity":
             lines += [*self._weight(weight, rows), self._min_links(pairs, weight)]

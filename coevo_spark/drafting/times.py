@@ -70,6 +70,8 @@ def times_of(sample: Sample, *ids: Column) -> Times:
     """`ids` are the columns that say whom a row is about."""
     free = [column for column in sample.without(*ids) if len(column.given)]
     found = sorted(_candidates(free), key=lambda columns: _rank(columns, ids), reverse=True)
+    if all(_can_only_end(columns[0]) for columns in found):
+        found = []
     if (not found or len(found[0][0].given) == 1) and (named := _from_file_names(sample)):
         return Times(named)
     if not found or _rank(found[0], ids)[0] is False:
@@ -169,6 +171,12 @@ def _may_hold_times(column: Column) -> bool:
     return column.rises or (numbers.max() > 86_400 and np.median(numbers) > 0.15 * numbers.max())
 
 
+def _can_only_end(column: Column) -> bool:
+    """Small numbers called `stops` or `left` are times only beside a start."""
+    is_dated = column.holds_dates or column.holds_epochs or column.holds_years
+    return column.says(words.END) and not (is_dated or column.says(_TIMELY))
+
+
 def _rank(columns: list[Column], ids: tuple[Column, ...]) -> tuple[object, ...]:
     first = columns[0]
     is_named = first.says(_TIMELY | words.END)
@@ -223,7 +231,7 @@ def _doubt_of_none(free: list[Column], unlikely: list[list[Column]]) -> Question
     """A log must not pass for a list with no times because its time went unnoticed."""
     for column in [*(columns[0] for columns in unlikely), *free]:
         is_counted = column.is_whole and len(column.given) > 1 and not column.is_serial
-        is_bare = is_counted and not column.says(words.ID | words.MEASURE)
+        is_bare = is_counted and not column.says(words.ID | words.MEASURE | words.PERSON)
         is_even = is_counted and column.counts.max() < 0.3 * len(column) and len(column) >= 20
         is_unread = (
             column.says(words.TIME | words.STEP | {"day", "week", "month", "year"})

@@ -82,6 +82,10 @@ ONE_WAY = _words(
     "trust follow follower following advice nomination cite citation cit message msg mail email "
     "call sms attack reply comment like retweet mention transfer payment gift answer vote rating"
 )
+TWO_WAY = _words(
+    "friend friendship ally allies alliance marriage married spouse kin kinship coauthor "
+    "coauthorship collaboration cooccurrence contact proximity meeting undirected"
+)
 FAILED = _words("declined rejected refused denied pending failed cancelled canceled")
 GRANT = _words(
     "grant granted join joined add added follow followed create created start started accept "

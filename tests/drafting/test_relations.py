@@ -31,6 +31,7 @@ def numbered(rows):
 YEARLY = [(a, b, 1950 + (time - START).days // 7) for a, b, time in LINKS]
 ENDED = [(a, b, time + 9 * DAY) for a, b, time in TIES[::3]]
 ONE_WAY = [row for row in LINKS if row[0] < row[1]]
+ALL_PAIRS = [(a, b) for a in range(1, 13) for b in range(1, 13) if a != b]
 READINGS = {
     "a serial number is no end": (
         table("casenum,code1,code2,year", numbered(YEARLY)),
@@ -131,6 +132,30 @@ READINGS = {
         table("a,b,t", LINKS + [(b, a, time) for a, b, time in LINKS]),
         {"directed": False, "repeats": "drop"},
     ),
+    "both ways, but with flows of their own": (
+        table("origin,to,year,migrants", [(a, b, 2001, a * 97 + b * b) for a, b in ALL_PAIRS]),
+        {"directed": True, "repeats": None},
+    ),
+    "both ways, with numbers that swap": (
+        table("a,b,km,x,y", [(a, b, a * b + 0.5, a / b, b / a) for a, b in ALL_PAIRS]),
+        {"directed": False},
+    ),
+    "the first name in the alphabet first": (
+        table("source,target", [(f"n{a:02}", f"n{b:02}") for a, b, _ in ONE_WAY]),
+        {"directed": False},
+    ),
+    "stops are no time": (
+        table("from,to,stops", [(a, b, int(a == 3)) for a, b, _ in LINKS]),
+        {"time": False},
+    ),
+    "nor is who was asked": (
+        table("student,a,b", [(n // 9, a, b) for n, a, b, _ in numbered(LINKS)]),
+        {"src": "a", "time": False},
+    ),
+    "a sensor's lists": (
+        table("", [(1353303380 + 20 * n, a, b) for n in range(9) for a, b, _ in TIES[n : n + 30]]),
+        {"kind": "activity"},
+    ),
     "stated": (table("a,b,t,Type", [(*row, "Undirected") for row in LINKS]), {"directed": False}),
     "lists": (
         table("from,to,t", [(f"u{a}", f"u{b}; u{b + 1}", time) for a, b, time in LINKS]),
@@ -189,6 +214,10 @@ QUESTIONS = {
     "relations.log.kind: Do its links last": table(
         "a,b,q", [(a, b, f"2001Q{t.month}") for a, b, t in LINKS]
     ),
+    "relations.log.directed: Does a link run one way": table(
+        "source,target,t", [(b, a, time) for a, b, time in ONE_WAY]
+    ),
+    "relations.log.src: .* perhaps by accident": table("", [(a, a % 12) for a in range(400)] * 2),
     "start: 99% of the links": table("a,b,t", [(1, 2, "1979-12-31 16:00:00"), *LINKS]),
 }
 
