@@ -11,11 +11,10 @@ from coevo_spark.communities.detection_graphs import DetectionGraph
 from coevo_spark.communities.methods import methods_of
 from coevo_spark.communities.tracking.settings import DatedSettings
 from coevo_spark.communities.tracking.steps import whole_steps
+from coevo_spark.communities.tracking.verdict import LEAST_STEPS
 from coevo_spark.model.timeline import Timeline
 from coevo_spark.study import Study
 from coevo_spark.timeline.length import PeriodLength
-
-_FEWEST_STEPS = 3
 
 
 def limits(
@@ -104,10 +103,10 @@ def _of_tracking(study: Study, timeline: Timeline) -> Iterator[str]:
         steps = len(whole_steps(timeline, index, keys.every))
         if static := timeline.recordings[index].static:
             yield f"No change in the tracked communities of {name}: {static}."
-        elif steps < _FEWEST_STEPS:
+        elif steps < LEAST_STEPS:
             shorter = range(keys.every - 1, 0, -1)
             fitting = (
-                each for each in shorter if len(whole_steps(timeline, index, each)) >= _FEWEST_STEPS
+                each for each in shorter if len(whole_steps(timeline, index, each)) >= LEAST_STEPS
             )
             remedy = (
                 f"every = {every} in [tracking] gives enough"
@@ -116,7 +115,7 @@ def _of_tracking(study: Study, timeline: Timeline) -> Iterator[str]:
             )
             yield (
                 f"Little to track in {name}: with every = {keys.every} it has {steps} whole "
-                f"step{'s' * (steps != 1)}, and a course needs {_FEWEST_STEPS}. {remedy}."
+                f"step{'s' * (steps != 1)}, and a test of change needs {LEAST_STEPS}. {remedy}."
             )
 
 

@@ -42,13 +42,14 @@ def test_a_thin_study(tmp_path, spark):
         "No communities in chat",
         'period = "1d" would give',
         "it needs 20 communities in one set, and the most is 2.",
-        "with every = 4 it has 1 whole step, and a course needs 3. every = 1 in [tracking] gives",
+        "with every = 4 it has 1 whole step, and a test of change needs 4.",
+        "every = 1 in [tracking] gives",
         "No model of who quits",
     ):
         assert words in shown
 
 
 def test_a_study_with_enough_of_everything(tmp_path, spark):
-    log = activity(write(tmp_path, cliques(20, weeks=14)))
+    log = activity(write(tmp_path, cliques(20, weeks=18)))
     shown = check(tmp_path, spark, relations={"a": log, "b": log}, tracking={}, predictors={})
     assert not any(words in shown for words in ("No lead-lag", "Little to track", "No model"))
