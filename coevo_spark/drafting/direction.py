@@ -59,6 +59,8 @@ def _judged(
     roles = (words.SENDER | words.RECEIVER) - _ANY_ENDS
     has_roles = ends.have_roles and (ends.src.says(roles) or ends.dst.says(roles))
     is_one_way = has_roles or ends.split or words.says(name, words.ONE_WAY)
+    if not is_one_way and pairs.mutual < 0.1 and pairs.are_sensed:
+        return False, "a sensor seems to list who is near whom, each pair in one order"
     if not (pairs.mutual or is_one_way):
         why = "no pair is ever listed both ways"
         if ends.are_twins or words.says(name, words.TWO_WAY) or _has_smaller_id_first(pairs, ends):
@@ -75,6 +77,7 @@ def _ways_differ(pairs: Pairs, ends: Ends, others: list[Column]) -> bool:
         for column in others
         if column.is_numeric
         and not (column.is_serial or column.says(words.ID))
+        and not (np.diff(column.known_numbers) > 0).all()  # a row's number, in a sample
         and not (column.follows_from(ends.src) or column.follows_from(ends.dst))
     ]
     return bool(amounts) and pairs.agreeing(np.sum(amounts, axis=0)) < 0.8
@@ -84,7 +87,6 @@ def _has_smaller_id_first(pairs: Pairs, ends: Ends) -> bool:
     """As undirected lists often do."""
     rows, columns = pairs.rows.index, (ends.src, ends.dst)
     if all(end.is_numeric for end in columns):
-        src, dst = (end.numbers[rows] for end in columns)
-    else:
-        src, dst = (end.values[end.codes[rows]] for end in columns)
-    return bool((src < dst).all())
+        return bool((ends.src.numbers[rows] < ends.dst.numbers[rows]).all())
+    src, dst = (end.values[end.codes[rows]] for end in columns)
+    return ends.overlap and bool((src < dst).all())

@@ -11,7 +11,7 @@ from coevo_spark.drafting.pairs import Pairs
 from coevo_spark.drafting.sections import Line, Question
 from coevo_spark.drafting.times import Times
 
-_HOUR, _DAY = 3_600, 86_400
+_DAY = 86_400
 WHICH_KIND = Question('Do its links last ("state"), or are they instants ("activity")?')
 
 
@@ -49,7 +49,7 @@ def kind_of(
     if is_ended and not _are_brief(pairs, times):
         return Kind("state", "a later time ends each tie", tuple(times.until_lines(rows)))
     # Sensors list who is near whom every few seconds, and those are contacts.
-    if pairs.lists and pairs.repeated > 0.1 and (lasts or pairs.usual_gap >= _HOUR):
+    if pairs.lists and pairs.repeated > 0.1 and (lasts or not pairs.are_sensed):
         why = lists_evidence(pairs)
         if lasts and pairs.lasting >= 0.2:
             return Kind("state", "the name says that ties last", (Line("snapshots", True, why),))

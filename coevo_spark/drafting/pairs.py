@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+_HOUR = 3_600
+
 
 @dataclass(frozen=True)
 class Pairs:
@@ -69,9 +71,10 @@ class Pairs:
         return int(times) if is_listed else 0
 
     @property
-    def usual_gap(self) -> float:
-        """In seconds, from one time to the next. There must be two."""
-        return float(np.median(np.diff(self.rows.time.unique())))
+    def are_sensed(self) -> bool:
+        """Whether much the same pairs are listed every few seconds or minutes."""
+        is_fast = self.lists and np.median(np.diff(self.rows.time.unique())) < _HOUR
+        return bool(is_fast and self.lasting >= 0.5)
 
     @property
     def lasting(self) -> float:

@@ -32,6 +32,7 @@ YEARLY = [(a, b, 1950 + (time - START).days // 7) for a, b, time in LINKS]
 ENDED = [(a, b, time + 9 * DAY) for a, b, time in TIES[::3]]
 ONE_WAY = [row for row in LINKS if row[0] < row[1]]
 ALL_PAIRS = [(a, b) for a in range(1, 13) for b in range(1, 13) if a != b]
+NEAR = [*sorted({row[:2] for row in ONE_WAY}), (2, 1), (29, 28)]
 READINGS = {
     "a serial number is no end": (
         table("casenum,code1,code2,year", numbered(YEARLY)),
@@ -153,8 +154,8 @@ READINGS = {
         {"src": "a", "time": False},
     ),
     "a sensor's lists": (
-        table("", [(1353303380 + 20 * n, a, b) for n in range(9) for a, b, _ in TIES[n : n + 30]]),
-        {"kind": "activity"},
+        table("", [(1353303380 + 20 * n, a, b) for n in range(9) for a, b in NEAR[n:]]),
+        {"kind": "activity", "directed": False},
     ),
     "stated": (table("a,b,t,Type", [(*row, "Undirected") for row in LINKS]), {"directed": False}),
     "lists": (
