@@ -161,7 +161,7 @@ def _time_axis(data: ReportData) -> Spec:
         "type": "temporal",
         "title": None if "%Y" in form else "–".join(years),
         "scale": {"type": "utc", "domainRaw": {"expr": str(domain)}},
-        "axis": {"format": form, "tickCount": 5, "labelFlush": True},
+        "axis": {"format": form, "tickCount": 5, "labelFlush": True, "labelOverlap": "parity"},
     }
 
 

@@ -30,10 +30,10 @@ def missing_panels(data: ReportData, why: str = "has no community of this size")
     ]
 
 
-def only_for_fixed_sets(data: ReportData, what: str) -> list[Row]:
+def only_for_fixed_sets(data: ReportData, what: str = "This is") -> list[Row]:
     return [
         picked(row, "basis", "method")
-        | {"text": f"There are no {what} for {set_name(row)}, whose members change over time."}
+        | {"text": f"{what} not measured for {set_name(row)}, whose members change over time."}
         for row in data.dated_sets
         if not row["reason"]
     ]

@@ -1,6 +1,5 @@
-"""A report in a headless browser: Chromium, or Firefox with COEVO_TEST_BROWSER=firefox."""
+"""A report in headless Chromium."""
 
-import os
 import shutil
 from pathlib import Path
 
@@ -8,12 +7,9 @@ import pytest
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 LAPTOP = {"width": 1366, "height": 657}
-IS_FIREFOX = os.environ.get("COEVO_TEST_BROWSER") == "firefox"
 
 
 def launch(driver):
-    if IS_FIREFOX:
-        return driver.firefox.launch(channel="moz-firefox", executable_path=shutil.which("firefox"))
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     if not path:
         pytest.skip("chromium is not on PATH; on Debian: apt-get install chromium")

@@ -252,7 +252,7 @@ def test_any_group_is_found_by_its_label_or_number_and_drawn(visit, wordy):
 def test_the_communities_are_sorted_and_paged(visit, wordy):
     page = visit(wordy)
     counts = wordy.to_pandas("events").groupby(["basis", "method", "community"]).size()
-    column = "#look-up tbody td:nth-child(4)"
+    column = "#look-up tbody td:nth-child(5)"
     page.click("#look-up th button:text('Jumps and drops')")
     first = texts(settled(page), column)
     page.click("#look-up button:text('Next')")

@@ -1,19 +1,20 @@
 """How the dated communities changed, and whether that can be told from noise."""
 
 from coevo_spark.report.answer import Answer, first_few
-from coevo_spark.report.data import ReportData, Row, grouped
+from coevo_spark.report.data import ReportData, Row, grouped, picked
 from coevo_spark.report.dated import CHANGE_NOUNS
 from coevo_spark.report.declarations import declare
 from coevo_spark.report.words import counted, listed, set_name
 
 _LEFT = "left"
+_FIGURES = ["flows", "community_changes", "community_life"]
 
 
 @declare(
     "How did the communities change?",
     place=340,
     tables=["sets", "change_summary"],
-    figures=["flows", "community_changes", "community_life"],
+    figures=_FIGURES,
 )
 def changes(data: ReportData) -> Answer:
     rows = data.shown(data.run.read("change_summary"))
@@ -24,7 +25,8 @@ def changes(data: ReportData) -> Answer:
     headline, details = _about(sets[0]), list(map(_about, sets[1:]))
     if noisy := [rows[0]["basis"] for rows in sets[1:] if _is_noise(rows)]:
         headline += f" In {listed(noisy, 4)}, the change cannot be told from noise."
-    return Answer(headline, first_few(details, "sets", most=4))
+    views = dict.fromkeys(_FIGURES, picked(sets[0][0], "basis", "method"))
+    return Answer(headline, first_few(details, "sets", most=4), views=views)
 
 
 def _is_noise(rows: list[Row]) -> bool:
@@ -46,20 +48,21 @@ def _about(rows: list[Row]) -> str:
     if not any(row["count"] for row in rows):
         return f"No community of {name} lost a member, began or ended in {steps}."
     if first["noise"] is None:
-        return f"In {steps}, the groups of {first['basis']} had {listed(map(_count, rows))}."
+        return f"In {steps}, the groups in {first['basis']} had {listed(map(_count, rows))}."
     if real := [row for row in rows if row["beyond_noise"]]:
-        beside = [f"{_count(row)} ({row['noise']:,} from noise alone)" for row in real]
+        noise = listed(f"{row['noise']:,}" for row in real)
         others = [
             CHANGE_NOUNS[row["change"]][1] for row in rows if row["count"] and row not in real
         ]
         rest = f" Its {listed(others)} cannot be told from noise." if others else ""
-        return f"In {steps}, {name} had {listed(beside)}.{rest}"
+        had = listed(map(_count, real))
+        return f"In {steps}, {name} had {had}, where noise alone gives {noise}.{rest}"
     events = [row for row in rows if row["change"] != _LEFT]
-    found, noise = (sum(row[column] for row in events) for column in ("count", "noise"))
+    found, by_noise = (sum(row[column] for row in events) for column in ("count", "noise"))
     because = f": {first['reason']}" if first["reason"] else ""
     return (
         f"The change in {name} cannot be told from noise{because}. In {steps}, its births, splits, "
-        f"mergers and deaths come to {found:,}, and noise alone gives {noise:,}."
+        f"mergers and deaths come to {found:,}, and noise alone gives {by_noise:,}."
     )
 
 

@@ -29,7 +29,7 @@ def cohesion(data: ReportData) -> FigureSpec:
         lines=[{"basis": row["basis"], "cells": _cells(row)} for row in found],
         notes=[
             *empty_sets(data),
-            *only_for_fixed_sets(data, "tests of hidden pairs"),
+            *only_for_fixed_sets(data),
             *filter(None, map(_note, found)),
         ],
     )

@@ -51,7 +51,7 @@ def community_changes(data: ReportData) -> FigureSpec:
         notes=[
             *empty_dated_sets(data),
             *(
-                {"basis": basis, "text": f"There is no test, since {reason}."}
+                {"basis": basis, "text": f"There is no test: {reason}."}
                 for basis, reason in reasons.items()
                 if reason
             ),

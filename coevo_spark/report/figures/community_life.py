@@ -1,5 +1,7 @@
 """One dated community's size, joins, leaves and links, from its first step to its last."""
 
+from itertools import product
+
 import pyarrow as pa
 import pyarrow.dataset as ds
 
@@ -8,21 +10,22 @@ from coevo_spark.report.columns import stacked, translated, with_columns
 from coevo_spark.report.data import ReportData, Row, grouped, picked
 from coevo_spark.report.dated import step_start, why_not_followed
 from coevo_spark.report.declarations import CLOSE_UP, declare
-from coevo_spark.report.featured import KEY, featured_in
+from coevo_spark.report.featured import KEY, featured_in, key_of
 from coevo_spark.report.figure_spec import FigureSpec
 from coevo_spark.report.palette import INK
 from coevo_spark.report.scan import any_of
+from coevo_spark.report.words import community_name
 from coevo_spark.store.schemas import SET
 
 _MEMBERS = {"size": "Members", "joined": "Joins", "left": "Leaves"}
 _ORIGINS = {
     "initial": "It exists from the first step",
     "born": "It is born in the step {step}",
-    "split": "It splits off from No. {predecessor} in the step {step}",
+    "split": "It splits off from {predecessor} in the step {step}",
 }
 _FATES = {
     None: "it still exists in the last",
-    "merges": "it merges into No. {successor} after the step {step}",
+    "merges": "it merges into {successor} after the step {step}",
     "dissolves": "it dissolves after the step {step}",
 }
 
@@ -36,8 +39,9 @@ def community_life(data: ReportData) -> FigureSpec:
     where = featured.where & any_of(dated) if dated else ds.scalar(False)
     return FigureSpec(
         title="This community's life",
-        how_to_read="Its members in each step, those who joined and left since the step before, "
-        "and each relation's links among the members of the time." + time_axis_note(data),
+        how_to_read="The panels count its members in each step, those who joined or left since "
+        "the step before, and each relation's links among those who were members then."
+        + time_axis_note(data),
         controls=["basis", "method", "community"],
         chart=_chart(data),
         rows=_rows(data, where),
@@ -76,6 +80,11 @@ def _lives(data: ReportData, where: ds.Expression) -> list[Row]:
     is_first = ds.field("origin") != "continues"
     is_last = ds.field("fate").is_null() | (ds.field("fate") != "continues")
     ends = data.shown(data.run.read("community_steps", None, where & (is_first | is_last)))
+    labelled = data.run.read("communities", [*KEY, "label"], ds.field("label").is_valid())
+    labels = {key_of(row): row["label"] for row in data.shown(labelled)}
+    for row, kin in product(ends, ("predecessor", "successor")):
+        label = labels.get((row["basis"], row["method"], row[kin]))
+        row[kin] = community_name({"label": label, "community": row[kin]})
     notes = []
     for rows in grouped(ends, *KEY).values():
         first, last = (row | step_start(data, row["period"]) for row in (rows[0], rows[-1]))

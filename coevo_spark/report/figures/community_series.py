@@ -74,7 +74,7 @@ def _notes(data: ReportData) -> list[Row]:
     static = [{"text": f"Since {why}, it is not drawn."} for why in data.static.values()]
     counts = [row for row in data.rows("event_counts") if row["relation"] not in data.static]
     refused = unanswered(counts, "basis", "method", "threshold")
-    return [*empty_sets(data), *only_for_fixed_sets(data, "jumps or drops"), *static, *refused]
+    return [*empty_sets(data), *only_for_fixed_sets(data, "Jumps and drops are"), *static, *refused]
 
 
 def _chart(data: ReportData) -> Spec:

@@ -40,7 +40,7 @@ def event_counts(data: ReportData) -> FigureSpec:
         ],
         notes=[
             *empty_sets(data),
-            *only_for_fixed_sets(data, "jumps or drops"),
+            *only_for_fixed_sets(data),
             *unanswered(counts, "basis"),
         ],
     )

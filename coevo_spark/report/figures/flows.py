@@ -32,10 +32,10 @@ def flows(data: ReportData) -> FigureSpec:
         notes.append(picked(name, "basis") | {"text": text})
     return FigureSpec(
         title="Where the members of the largest communities go",
-        how_to_read="Each bar is a community in one step, as high as it has members. A band is "
-        "the members who stay in it, or go on to another. What no band covers came from, or goes "
-        "to, a community that is not drawn or none. Beside the largest communities stand those "
-        "that split off from them or merge with them.",
+        how_to_read="Each bar is a community in one step, as high as it has members. A band "
+        "shows the members who stay in it or go on to another. The rest of a bar comes from, or "
+        "goes to, somewhere outside the figure. Beside the largest communities stand those that "
+        "split off from them or merge with them.",
         controls=["basis"],
         chart=_chart(data),
         rows=rows,
@@ -132,7 +132,7 @@ def _chart(data: ReportData) -> Spec:
         {"calculate": "datum.y + datum.members", "as": "y_end"},
     ]
     bars = layer(
-        {"type": "rule", "strokeWidth": 7},
+        {"type": "rule", "strokeWidth": 5},
         "!isValid(datum.to)",
         x=step_axis(data),
         y=y | {"field": "top"},
@@ -152,10 +152,11 @@ def _chart(data: ReportData) -> Spec:
         {"joinaggregate": [first], "groupby": ["community"]},
         {"filter": "datum.nth == datum.first"},
     ]
+    halo = names | {"mark": names["mark"] | {"stroke": "white", "strokeWidth": 3, "aria": False}}
     places = [
         {"calculate": "datum.top + datum.members", "as": "bottom"},
         {"calculate": "datum.top + datum.members / 2", "as": "centre"},
     ]
-    chart = panels([bands, bars, names], height=360, gutter=60, transform=places)
+    chart = panels([bands, bars, halo, names], height=360, gutter=60, transform=places)
     chart["spec"]["width"] = 1000
     return chart

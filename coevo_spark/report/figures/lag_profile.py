@@ -40,7 +40,7 @@ def lag_profile(data: ReportData) -> FigureSpec:
         if_empty=nothing_for(data, NOTHING) if data.selection.pairs else ONE_RELATION,
         header=_HEADER,
         lines=[picked(test, "basis", "method") | {"cells": _cells(test)} for test in tests],
-        notes=[*empty_sets(data), *only_for_fixed_sets(data, "tests of bursts"), *verdicts],
+        notes=[*empty_sets(data), *only_for_fixed_sets(data), *verdicts],
     )
 
 

@@ -47,7 +47,7 @@ def precedence(data: ReportData) -> FigureSpec:
         ],
         notes=[
             *empty_sets(data),
-            *only_for_fixed_sets(data, "jumps or drops"),
+            *only_for_fixed_sets(data),
             *unanswered(counts, "basis", "threshold", "pair"),
             *_without_both(counts),
         ],

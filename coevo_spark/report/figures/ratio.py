@@ -24,7 +24,7 @@ def ratio(data: ReportData) -> FigureSpec:
     points = with_breaks(points, [*SET, "panel", "size_group", "relation"])
     summaries = grouped(data.trend_summaries(_MEASURES), *_GROUP, "panel", "relation")
     y = amount("value", "border links per inside link", type="symlog", constant=0.1, nice=False)
-    y["axis"] = {"values": _TICKS, "format": ",~g", "labelOverlap": "greedy"}
+    y["axis"] = {"values": _TICKS, "format": ",.1~f", "labelOverlap": "greedy"}
     return FigureSpec(
         title="How much crosses the communities' borders",
         how_to_read="The links that cross a community's border, for each link inside it (S). The "

@@ -12,8 +12,8 @@ function addressOf(place, state) {
 // An empty value takes its key out.
 function changed(state, changes) {
   const next = new URLSearchParams(state);
-  // A method and a number name a community only within one basis.
-  const forgotten = "basis" in changes ? { method: "", community: "" } : {};
+  // A method and a number name a community only within one basis, and the look-up turns to it.
+  const forgotten = "basis" in changes ? { method: "", community: "", page: "" } : {};
   for (const [key, value] of Object.entries({ ...forgotten, ...changes })) {
     if (value === "") next.delete(key);
     else next.set(key, value);

@@ -5,12 +5,14 @@ const folded = (text) => text.normalize("NFC").trim().toLowerCase();
 const COLUMNS = {
   name: "Community",
   set: "Set",
+  number: "No.",
   size: "Members",
   since: "From",
   until: "Until",
   events: "Jumps and drops",
   stability: "Stability",
 };
+const DERIVED = ["name", "set", "number"];
 
 class LookUp {
   static async of({ communities, members }) {
@@ -26,7 +28,8 @@ class LookUp {
       if (!sets.has(set)) sets.set(set, sets.size);
       const size = `${since ? "up to " : ""}${inWords(community.size)}`;
       const words = `${name} of ${set}, with ${size} member${community.size === 1 ? "" : "s"}`;
-      return { ...community, row, set, name, words, key: { basis, method, community: community.community } };
+      const key = { basis, method, community: community.community };
+      return { ...community, row, set, name, words, key, number: label ? key.community : null };
     });
     this.communities.sort((a, b) => sets.get(a.set) - sets.get(b.set) || b.size - a.size);
     this.columns = Object.keys(COLUMNS).filter((key) => this.communities.some((row) => row[key] != null));
@@ -35,7 +38,7 @@ class LookUp {
     this.part("form").oninput = ({ target }) => this.change({ [target.name]: target.value, page: "" });
     this.part("thead tr").append(...this.columns.map((key) => this.head(key)));
     for (const button of this.node.querySelectorAll(".pages button")) {
-      button.onclick = () => this.change({ page: this.page + Number(button.value) || "" });
+      button.onclick = () => this.change({ page: Math.max(0, this.page + Number(button.value)) });
     }
     this.part(".downloads button").onclick = () => this.download();
   }
@@ -107,7 +110,9 @@ class LookUp {
     }
     const found = (this.found = this.search(state));
     const last = Math.max(0, Math.ceil(found.length / ROWS_ON_A_PAGE) - 1);
-    this.page = Math.max(0, Math.min(last, parseInt(state.get("page")) || 0));
+    const isSearched = found.length < this.communities.length || state.has("sort");
+    const usual = isSearched ? 0 : Math.floor(found.indexOf(chosen) / ROWS_ON_A_PAGE);
+    this.page = Math.max(0, Math.min(last, parseInt(state.get("page") ?? usual) || 0));
     const first = this.page * ROWS_ON_A_PAGE, rows = found.slice(first, first + ROWS_ON_A_PAGE);
     const hadFocus = this.part("tbody").contains(document.activeElement);
     fill(this.part("tbody"), rows.map((row) => this.line(row, row === chosen)));
@@ -126,7 +131,7 @@ class LookUp {
       key === "stability" ? (community[key]?.toFixed(2) ?? "–") : inWords(community[key]),
     );
     const line = tableRow([element("button", { type: "button" }, name), ...others]);
-    line.onclick = () => this.change(community.key);
+    line.onclick = () => this.change({ ...community.key, page: this.page || "" });
     if (isChosen) line.ariaCurrent = "true";
     return line;
   }
@@ -143,7 +148,7 @@ class LookUp {
   }
 
   download() {
-    const keys = ["basis", "method", "community", "label", ...this.columns.slice(2)];
+    const keys = ["basis", "method", "community", "label", ...this.columns.filter((key) => !DERIVED.includes(key))];
     downloadCsv("communities", this.found.map((row) => Object.fromEntries(keys.map((key) => [key, row[key]]))));
   }
 }
