@@ -67,8 +67,11 @@ def translated(column: pa.ChunkedArray, texts: Mapping[str, str]) -> pa.ChunkedA
 def codes_of(column: pa.Array | pa.ChunkedArray, values: pa.Array) -> np.ndarray:
     """Each row's position in `values`, or -1."""
     if pa.types.is_dictionary(column.type):
-        coded = column.combine_chunks()
-        return codes_of(coded.dictionary, values)[coded.indices.to_numpy()]
+        # Joining the chunks' dictionaries pays only while they are much shorter than the rows.
+        if 4 * sum(len(chunk.dictionary) for chunk in column.chunks) < len(column):
+            coded = column.combine_chunks()
+            return codes_of(coded.dictionary, values)[coded.indices.to_numpy()]
+        column = column.cast(column.type.value_type)
     codes: np.ndarray = pc.index_in(column, values).fill_null(-1).to_numpy().astype(np.int64)
     return codes
 

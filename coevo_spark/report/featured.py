@@ -19,7 +19,7 @@ Key = tuple[Any, ...]
 KEY = [*SET, "community"]
 # Readers look their own groups up by name, so each detected set gets a tenth of their room.
 _ROOM_OF_GROUPS = 10
-_MOST_EVENTFUL = 3
+_MOST_EVENTFUL = _ALWAYS_DRAWN = 3
 
 
 class FeaturedCommunities:
@@ -28,8 +28,7 @@ class FeaturedCommunities:
     Attributes
     ----------
     listed, drawn
-        Rows of `communities` in that order, with the number of their `events`. The drawn ones
-        are the first of the listed.
+        Rows of `communities` in that order, with the number of their `events`.
     """
 
     def __init__(self, data: ReportData) -> None:
@@ -39,7 +38,10 @@ class FeaturedCommunities:
             where &= any_of([dict(zip(KEY[1:], selection.community, strict=True))])
         ranked = _in_turns(_with_events(data, data.run.read("communities", None, where)))
         self.listed = ranked[: max(selection.listed, len(data.sets))]
-        self.drawn = ranked[: max(selection.drawn, len(data.sets))]
+        # The links of giant communities take long to read, so only a set's first few may be such.
+        is_cheap = within_members(self.listed, selection.members // 2)
+        is_cheap |= self.listed["turn"].to_numpy() < _ALWAYS_DRAWN
+        self.drawn = self.listed.filter(is_cheap)[: max(selection.drawn, len(data.sets))]
 
     @cached_property
     def where(self) -> ds.Expression:
@@ -89,6 +91,17 @@ def rows_among(table: pa.Table, communities: pa.Table) -> np.ndarray:
     return found
 
 
+def within_members(communities: pa.Table, most: int) -> np.ndarray:
+    """Which of them to keep for at most so many members. The sets share these evenly."""
+    sets, sizes = _set_numbers(communities), communities["size"].to_numpy()
+    so_far = np.zeros(len(sizes))
+    for number in np.unique(sets):
+        so_far[sets == number] = np.cumsum(sizes[sets == number])
+    order = np.argsort(so_far / _room(communities), kind="stable")
+    is_kept: np.ndarray = np.cumsum(sizes[order]) <= most
+    return is_kept[np.argsort(order)]
+
+
 def _with_events(data: ReportData, communities: pa.Table) -> pa.Table:
     """An event adds the highest λ that it passes to its community's `score`."""
     if "events" not in data.run.folders:
@@ -102,19 +115,26 @@ def _with_events(data: ReportData, communities: pa.Table) -> pa.Table:
 
 def _in_turns(communities: pa.Table) -> pa.Table:
     communities = communities.sort_by([(key, "ascending") for key in KEY])
-    sets = pc.binary_join_element_wise(*(communities[key] for key in SET), "/")
-    sets = pc.index_in(sets, sets.unique()).to_numpy()
+    sets = _set_numbers(communities)
 
     def ranks(column: str) -> np.ndarray:
         order = np.lexsort((-communities[column].to_numpy(), sets))
         return places_in_runs(sets[order])[np.argsort(order)]
 
-    is_given = pc.equal(communities["method"], "given").to_numpy()
-    turn = ranks("size") / np.where(is_given, _ROOM_OF_GROUPS, 1)
+    turn = ranks("size") / _room(communities)
     by_score = ranks("score")
     is_eventful = (by_score < _MOST_EVENTFUL) & (communities["score"].to_numpy() > 0)
     turn = np.where(is_eventful, np.minimum(turn, by_score + 0.5), turn)
-    return communities.take(np.argsort(turn, kind="stable")).drop_columns("score")
+    return with_columns(communities, turn=turn).take(np.argsort(turn, kind="stable"))
+
+
+def _set_numbers(communities: pa.Table) -> np.ndarray:
+    names = pc.binary_join_element_wise(*(communities[key] for key in SET), "/")
+    return codes_of(names, names.unique())
+
+
+def _room(communities: pa.Table) -> np.ndarray:
+    return np.where(pc.equal(communities["method"], "given").to_numpy(), _ROOM_OF_GROUPS, 1)
 
 
 def _label(community: Row) -> str:

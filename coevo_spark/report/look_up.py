@@ -9,7 +9,7 @@ import pyarrow.dataset as ds
 
 from coevo_spark.report.columns import codes_of, with_columns
 from coevo_spark.report.data import ReportData
-from coevo_spark.report.featured import KEY, featured_in, rows_among
+from coevo_spark.report.featured import KEY, featured_in, rows_among, within_members
 from coevo_spark.report.scan import any_of
 from coevo_spark.report.words import counted, moment, shown_texts
 
@@ -32,12 +32,12 @@ def look_up(data: ReportData) -> LookUp | None:
     listed = featured.listed
     if not len(listed):
         return None
-    with_members = np.cumsum(listed["size"].to_numpy()) <= data.selection.members
-    stays = _stays(data, listed[: int(with_members.sum())])
+    with_members = listed.filter(within_members(listed, data.selection.members))
+    stays = _stays(data, with_members)
     communities = with_columns(
         listed,
         label=shown_texts(listed["label"]),
-        drawn=np.arange(len(listed)) < len(featured.drawn),
+        drawn=rows_among(listed, featured.drawn) >= 0,
         **_lives(data, listed),
     )
     if "events" in listed.column_names:
@@ -51,7 +51,7 @@ def look_up(data: ReportData) -> LookUp | None:
     present = [name for name in _COLUMNS if name in communities.column_names]
     members = data.shown_table(stays).drop_columns("panel")
     members = with_columns(members, row=rows_among(members, communities)).drop_columns(KEY)
-    return LookUp(communities.select(present), members, _left_out(data, int(with_members.sum())))
+    return LookUp(communities.select(present), members, _left_out(data, len(with_members)))
 
 
 def _stays(data: ReportData, communities: pa.Table) -> pa.Table:

@@ -64,6 +64,11 @@ def nothing_for(
     return otherwise if data.sets else "The study has no community set."
 
 
+def verdict_in(place: str, test: Row, verdict: str) -> str:
+    """A sentence about a row of `lead_lag`, led in by where it was tested."""
+    return f"In {place}, {'there is ' * bool(test['reason'])}{verdict[0].lower()}{verdict[1:]}"
+
+
 def why_not_compared(data: ReportData, a: str, b: str) -> str | None:
     if apart := [name for name in (a, b) if name in data.separate]:
         return f"{apart[0]} shares no node with any other relation"

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.dataset as ds
 
 from coevo_spark.report.columns import codes_of, places_in_runs
 from coevo_spark.report.data import ReportData
 from coevo_spark.report.featured import KEY, featured_in, rows_among
-from coevo_spark.report.scan import coded_parts, summed
+from coevo_spark.report.scan import coded_parts
 
 MOST_DRAWN = 30
 
@@ -74,20 +73,27 @@ def _pairs(
     relations = pa.array(list(data.study["relations"]), pa.string())
     shape = [max(1, len(axis)) for axis in (featured.drawn, relations, ids, ids)]
 
-    def numbered(part: pa.Table) -> pa.Table:
+    def sums_in(part: pa.Table) -> tuple[np.ndarray, np.ndarray]:
         """One number for each pair is several times quicker to sum by than six columns."""
         picture = rows_among(part, featured.drawn)
+        part, picture = part.filter(picture >= 0), picture[picture >= 0]
         src, dst = (codes_of(part[end], ids) for end in ("src", "dst"))
         pair = picture * shape[1] + codes_of(part["relation"], relations)
         pair = (pair * shape[2] + np.minimum(src, dst)) * shape[3] + np.maximum(src, dst)
-        return pa.table({"pair": pair, "links": part["links"]}).filter(picture >= 0)
+        return _summed(pair, part["links"].to_numpy())
 
     columns = [*KEY, "relation", "src", "dst", "links"]
     found = coded_parts(data.run, "internal_links", columns, featured.numbers)
-    sums = summed(map(numbered, found), ["pair"]).filter(ds.field("links") > 0)
-    picture, relation, *nodes = np.unravel_index(sums["pair"].to_numpy(), shape)
-    ends = [codes_of(pa.array(picture * shape[2] + node), pa.array(members)) for node in nodes]
-    return relation, np.stack(ends), sums["links"].to_numpy()
+    pairs, links = _summed(*map(np.concatenate, zip(*map(sums_in, found), strict=True)))
+    picture, relation, *nodes = np.unravel_index(pairs[links > 0], shape)
+    return relation, np.searchsorted(members, picture * shape[2] + nodes), links[links > 0]
+
+
+def _summed(keys: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct keys in order, and the sum of each one's values."""
+    order = np.argsort(keys)
+    firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    return keys[order[firsts]], np.add.reduceat(values[order], firsts)
 
 
 def _neighbours_together(near: np.ndarray) -> np.ndarray:

@@ -15,6 +15,13 @@ LEFT_OUT = {
     "repeated": "repeated",
     "outside_window": "outside the window",
 }
+_NOUNS = {
+    "filtered": ("row that a filter rejects", "rows that a filter rejects"),
+    "bad": ("unreadable row", "unreadable rows"),
+    "self_links": ("self-link", "self-links"),
+    "repeated": ("repeated row", "repeated rows"),
+    "outside_window": ("row outside the window", "rows outside the window"),
+}
 
 
 def count_keys(counts: Iterable[Mapping[str, int]]) -> list[str]:
@@ -34,13 +41,13 @@ def left_out_sentences(info: Info, names: Mapping[str, str]) -> list[str]:
     totals["filtered"] += sum(source["unused"] or 0 for source in shared)
 
     about_sharing = sharing_sentences(info, names)
-    parts = listed(f"{number(count)} {LEFT_OUT[key]}" for key, count in totals.items() if count)
+    parts = listed(counted(count, *_NOUNS[key]) for key, count in totals.items() if count)
     if not parts:
         is_known = all(source["unused"] is not None for source in shared)
         return ["No row was left out.", *about_sharing] if is_known else about_sharing
     share = f", or {percent(sum(totals.values()) / read)} of all rows read"
     is_exact = all(_counts_each_row_once(source, rows) for source in shared)
-    return [f"Left out: {parts}{share if is_exact else ''}.", *about_sharing]
+    return [f"The run left out {parts}{share if is_exact else ''}.", *about_sharing]
 
 
 def sharing_sentences(info: Info, names: Mapping[str, str]) -> list[str]:

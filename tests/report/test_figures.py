@@ -61,7 +61,7 @@ def test_precedence_stands_beside_chance(demo):
     assert jumps.chance["trust first"] == pytest.approx(
         row.expected_a_first / jumps.communities.sum()
     )
-    assert "CPM: no community has such a drop in both relations." in figure.notes
+    assert "No community of trust (CPM) has such a drop in both relations." in figure.notes
 
 
 def test_the_lag_profile_peaks_on_the_leaders_side(demo):
@@ -163,10 +163,14 @@ def test_saving_without_the_caption_and_for_one_method(demo, tmp_path):
     figure, file = demo.plot("lag_profile"), tmp_path / "figure.svg"
     figure.save(file, method="cpm")
     text = " ".join(texts_of(file.read_text()))
-    assert figure.title in text and "CPM: " in text and "CNM" not in text
+    assert figure.title in text and "In trust (CPM)" in text and "CNM" not in text
     figure.save(file, caption=False)
     texts = texts_of(file.read_text())
-    assert {"CNM", "CPM"} <= texts and figure.title not in texts and "CPM: " not in " ".join(texts)
+    assert (
+        {"CNM", "CPM"} <= texts
+        and figure.title not in texts
+        and "In trust (CPM)" not in " ".join(texts)
+    )
     with pytest.raises(CoevoError, match="It shows 'cnm', 'cpm'"):
         figure.save(file, method="leiden")
 

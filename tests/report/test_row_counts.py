@@ -30,20 +30,25 @@ def test_a_shared_source_counts_once_in_the_share():
         "c": counts(100, filtered=20, repeated=15),
     }
     assert told(rows, unused=10)[0] == (
-        "Left out: 30 filtered by where, 5 unreadable and 15 repeated, or 25% of all rows read."
+        "The run left out 30 rows that a filter rejects, 5 unreadable rows and 15 repeated rows, "
+        "or 25% of all rows read."
     )
 
 
 def test_no_share_is_given_where_one_relation_may_keep_what_another_drops():
     rows = {"a": counts(100, self_links=60), "b": counts(100, self_links=70)}
-    assert told(rows, unused=0)[0] == "Left out: 130 self-links."
+    assert told(rows, unused=0)[0] == "The run left out 130 self-links."
 
 
 @pytest.mark.parametrize(
     ("path", "first"),
     [
-        ("log.csv", "Left out: 4 unreadable."),
-        ("other.csv", "Left out: 100 filtered by where and 4 unreadable, or 52% of all rows read."),
+        ("log.csv", "The run left out 4 unreadable rows."),
+        (
+            "other.csv",
+            "The run left out 100 rows that a filter rejects and 4 unreadable rows, "
+            "or 52% of all rows read.",
+        ),
     ],
 )
 def test_an_older_folder_claims_no_share_of_a_shared_file(path, first):

@@ -7,7 +7,7 @@ from coevo_spark.report.answer import Answer, first_few
 from coevo_spark.report.answers._sets import doubtful_bases, of_distinct_sets
 from coevo_spark.report.cautions import to_get_more_communities
 from coevo_spark.report.data import ReportData, Row, grouped
-from coevo_spark.report.notes import nothing_for
+from coevo_spark.report.notes import nothing_for, verdict_in
 from coevo_spark.report.words import counted, listed, pair_name, set_name
 
 
@@ -61,8 +61,7 @@ def _about_pair(data: ReportData, tests: list[Row]) -> str:
     best, answered = tests[0], sum(not test["reason"] for test in tests)
     # Without a count of communities, the reason holds for every set.
     place = "communities" if best["communities"] is None else f"the communities of {set_name(best)}"
-    found = finding(best, data.study["period"])
-    text = f"In {place}, {'there is ' * bool(best['reason'])}{found[0].lower()}{found[1:]}"
+    text = verdict_in(place, best, finding(best, data.study["period"]))
     if not best["leader"]:
         return text
     if any(data.relations[best[side]]["kind"] == "state" for side in "ab"):

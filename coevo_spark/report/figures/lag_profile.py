@@ -11,10 +11,11 @@ from coevo_spark.report.notes import (
     empty_sets,
     nothing_for,
     only_for_fixed_sets,
+    verdict_in,
     why_no_order,
 )
 from coevo_spark.report.palette import GREY
-from coevo_spark.report.words import MISSING, number, pair_name
+from coevo_spark.report.words import MISSING, number, pair_name, set_name
 
 _HEADER = ["Test", "Communities", "Leader", "Lag", "Effect", "Interval", "Adjusted p", "Detectable"]
 
@@ -25,7 +26,7 @@ def lag_profile(data: ReportData) -> FigureSpec:
     # The menu follows this order, and should open on a pair that can have a leader.
     verdicts = [
         picked(test, "basis", "method", "pair")
-        | {"text": f"{test['panel']}: {verdict(test, data.study['period'])}"}
+        | {"text": verdict_in(set_name(test), test, verdict(test, data.study["period"]))}
         for test in sorted(tests, key=lambda test: bool(why_no_order(data, test["a"], test["b"])))
     ]
     level = 100 - 100 * data.study["lead_lag"]["alpha"]

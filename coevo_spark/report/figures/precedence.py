@@ -13,7 +13,7 @@ from coevo_spark.report.notes import (
     unanswered,
 )
 from coevo_spark.report.palette import INK
-from coevo_spark.report.words import NO_ANSWER, number, pair_name, percent, quotient
+from coevo_spark.report.words import NO_ANSWER, number, pair_name, percent, quotient, set_name
 from coevo_spark.store.schemas import SET
 
 _ORDERS = ("a_first", "same_period", "b_first")
@@ -86,7 +86,7 @@ def _cells(row: Row) -> list[str]:
 def _without_both(counts: list[Row]) -> list[Row]:
     return [
         picked(row, *SET, "threshold", "pair", "kind")
-        | {"text": f"{row['panel']}: no community has such a {row['kind']} in both relations."}
+        | {"text": f"No community of {set_name(row)} has such a {row['kind']} in both relations."}
         for row in counts
         if not row["reason"] and not _with_both(row)
     ]

@@ -74,6 +74,11 @@ def _notes(profile: list[Row]) -> list[str]:
         notes.append("There is no ratio where the comparable pairs have no links.")
     if any(row["control_rate"] and not row["rate"] for row in profile):
         notes.append("A triangle at the bottom marks a ratio of zero.")
+    notes += [
+        f"No tie {change}s at a time that can be compared, so that panel is left out."
+        for change in ("start", "end")
+        if (change,) not in grouped(profile, "change")
+    ]
     if "order_unknown" not in profile[0]:
         notes.append(
             "An earlier version wrote this folder. Run the study again for the intervals, and for "
