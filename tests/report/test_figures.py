@@ -93,7 +93,7 @@ def test_any_community_has_its_events_marked(demo):
 
 
 def test_a_small_page_draws_the_largest_the_most_eventful_and_more_of_the_given_groups(demo):
-    selection = replace(Selection.whole(demo.stored), drawn=70)
+    selection = replace(Selection.whole(demo.stored), listed=500, drawn=70, members=100_000)
     drawn = featured_in(ReportData(demo.stored, selection)).drawn.to_pandas()
     scores = demo.to_pandas("events").query(TRUST_CPM).groupby("community").threshold.sum()
     assert {0, 1, 2, scores.idxmax()} <= set(drawn.query(TRUST_CPM).community)

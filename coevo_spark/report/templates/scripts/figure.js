@@ -57,7 +57,9 @@ class Figure {
     this.part("figcaption").hidden = this.part(".downloads").hidden = !rows.length;
 
     const lines = matching(this.lines, choice);
-    fill(this.part(".summary tbody"), lines.map((line) => tableRow(line.cells)));
+    const isFilled = (_, column) => lines.some((line) => line.cells[column] !== MISSING);
+    this.node.querySelectorAll(".summary th").forEach((head, column) => (head.hidden = !isFilled(head, column)));
+    fill(this.part(".summary tbody"), lines.map((line) => tableRow(line.cells.filter(isFilled))));
     this.part(".summary").hidden = !lines.length;
     this.part("details").hidden = !lines.length && !rows.length;
     this.listValues();

@@ -128,7 +128,7 @@ class LookUp {
 
   line(community, isChosen) {
     const [name, ...others] = this.columns.map((key) =>
-      key === "stability" ? (community[key]?.toFixed(2) ?? "–") : inWords(community[key]),
+      key === "stability" ? (community[key]?.toFixed(2) ?? MISSING) : inWords(community[key]),
     );
     const line = tableRow([element("button", { type: "button" }, name), ...others]);
     line.onclick = () => this.change({ ...community.key, page: this.page || "" });

@@ -48,11 +48,12 @@ function fill(parent, children) {
   for (const child of children) parent.append(child);
 }
 
+const MISSING = "–";
 const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const FRACTION = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 });
 
 function inWords(value) {
-  if (typeof value !== "number") return String(value ?? "–");
+  if (typeof value !== "number") return String(value ?? MISSING);
   return (Math.abs(value) >= 1000 ? WHOLE : FRACTION).format(value);
 }
 
