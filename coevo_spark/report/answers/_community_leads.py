@@ -91,10 +91,13 @@ def _settings_to_try(data: ReportData, best_tests: list[Row]) -> list[str]:
             + (f'try period = "{period}".' if period else "these logs allow no shorter one.")
         )
     counts = [test for test in best_tests if test["communities"] is not None]
-    # Where another pair could be tested in a set, it lacks links and not communities.
-    enough = {set_name(test) for test in counts if test["communities"] >= LEAST_COMMUNITIES}
-    if few := [test for test in counts if set_name(test) not in enough]:
-        (tested,) = (row for row in data.all_sets if set_name(row) == set_name(few[0]))
+    # Where a set has plenty of communities, it is the pair that lacks links.
+    small = {
+        set_name(row): row for row in data.all_sets if row["communities"] < 5 * LEAST_COMMUNITIES
+    }
+    few = [test for test in counts if test["communities"] < LEAST_COMMUNITIES]
+    if few := [test for test in few if set_name(test) in small]:
+        tested = small[set_name(few[0])]
         remedy = to_get_more_communities(data, tested)
         if tested["basis"] in doubtful_bases(data):
             remedy = "Nor are they shown to beat chance, so try [groups] of your own"
