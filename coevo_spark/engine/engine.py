@@ -111,6 +111,9 @@ class Engine(ABC):
         with self.query(f"collect {', '.join(columns)[:60]}"):
             return frame.collect()
 
+    def expect_relations(self, count: int) -> None:  # noqa: B027
+        """Call before the first query."""
+
     def fit_to(self, rows: int) -> None:
         """Divide the work to come by the count of rows in the largest table so far."""
         with self._fitting:

@@ -39,9 +39,14 @@ def fit_allocators() -> None:
         os.environ.setdefault("MIMALLOC_ARENA_RESERVE", "32MiB")
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     if memory_bytes() <= _SMALL_MEMORY:
-        # Or else a buffer that is hardly used takes whole huge pages, or those of a freed one.
-        os.environ.setdefault("MIMALLOC_ALLOW_THP", "0")
-        os.environ.setdefault("MIMALLOC_PURGE_DELAY", "0")
+        spare_memory()
+
+
+def spare_memory() -> None:
+    """Call before Sail loads. It costs about a sixth more processor time. Without it, a buffer
+    that is hardly used takes whole huge pages, or those of a freed one."""
+    os.environ.setdefault("MIMALLOC_ALLOW_THP", "0")
+    os.environ.setdefault("MIMALLOC_PURGE_DELAY", "0")
 
 
 def quiet_blas() -> None:

@@ -12,12 +12,14 @@ from pyspark.sql import DataFrame, SparkSession
 
 from coevo_spark.engine import embedded
 from coevo_spark.engine.engine import Engine
+from coevo_spark.engine.machine import spare_memory
 from coevo_spark.engine.sail_server import ServerProcess
 from coevo_spark.store.locations import Location
 from coevo_spark.study.limits import MAX_EMBEDDED_SERIES_ROWS
 
 _ROWS_PER_SLICE, _USUAL_SLICES = 7_000_000, 5
 _BYTES_PER_ROW = 400  # of three queries at once
+_FEW_RELATIONS = 8  # more make thousands of small queries, whose buffers add up
 
 
 class SailEngine(Engine):
@@ -66,6 +68,10 @@ class SailEngine(Engine):
 
     def path(self, place: Location, as_glob: bool = False) -> str:
         return quote(place.uri or f"file://{place.path}", safe="/:@")
+
+    def expect_relations(self, count: int) -> None:
+        if count > _FEW_RELATIONS:
+            spare_memory()
 
     def _divide_work(self, rows: int) -> None:
         # Each slice scans the input again, so there are few unless memory asks for more.
