@@ -100,13 +100,15 @@ def _of_tracking(study: Study, timeline: Timeline) -> Iterator[str]:
     for name in keys.relations if keys else ():
         assert keys
         index = timeline.names.index(name)
-        steps = len(whole_steps(timeline, index, keys.every))
+        steps = len(whole_steps(timeline, index, keys.every, keys.window))
         if static := timeline.recordings[index].static:
             yield f"No change in the tracked communities of {name}: {static}."
         elif steps < LEAST_STEPS:
             shorter = range(keys.every - 1, 0, -1)
             fitting = (
-                each for each in shorter if len(whole_steps(timeline, index, each)) >= LEAST_STEPS
+                each
+                for each in shorter
+                if len(whole_steps(timeline, index, each, each)) >= LEAST_STEPS
             )
             remedy = (
                 f"every = {every} in [tracking] gives enough"

@@ -9,7 +9,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from coevo_spark.communities.on_driver import Size
-from coevo_spark.engine.frames import ends, look_up, unordered
+from coevo_spark.engine.frames import ends, look_up, union, unordered
 from coevo_spark.engine.hints import in_many_groups
 from coevo_spark.engine.threads import in_parallel, map_in_parallel
 from coevo_spark.model.relations import RelationInfo
@@ -109,16 +109,9 @@ def build_graphs(
         parts = tuple(map(edges_of, workspace.engine.slices(counted, "src")))
         return workspace.write_scratch(f"edges{index}", parts, _KEYS)
 
-    def describe(index: int) -> DetectionGraph:
-        keys, degrees = settings[index], ends(edges[index]).groupBy("key").count()
-        nodes, degree_sum = workspace.engine.collect(degrees.agg(F.count("*"), F.sum("count")))[0]
-        return DetectionGraph(
-            index, keys.detect, keys.min_links, Size(nodes, (degree_sum or 0) // 2)
-        )
-
     indices = range(len(settings))
     edges = map_in_parallel(write_keys, indices)
-    table = tuple(
+    table = workspace.engine.unions(
         _with_ids(pairs, rows).select(
             F.lit(name).alias("relation"),
             F.least("src_id", "dst_id").alias("src"),
@@ -126,11 +119,19 @@ def build_graphs(
         )
         for name, pairs in zip(rows.facts.names, edges, strict=True)
     )
-    graphs, _ = in_parallel(
-        lambda: map_in_parallel(describe, indices),
+    both_ends = union(
+        ends(pairs, f"{index} AS relation") for index, pairs in zip(indices, edges, strict=True)
+    )
+    degrees = both_ends.groupBy("relation", "key").count().groupBy("relation")
+    counts, _ = in_parallel(
+        lambda: workspace.engine.collect(degrees.agg(F.count("*"), F.sum("count"))),
         lambda: workspace.write_table(DETECTION_GRAPHS.name, table),
     )
-    return graphs
+    sizes = {index: Size(nodes, degree_sum // 2) for index, nodes, degree_sum in counts}
+    return [
+        DetectionGraph(index, keys.detect, keys.min_links, sizes.get(index, Size(0, 0)))
+        for index, keys in enumerate(settings)
+    ]
 
 
 class Graphs:
@@ -144,11 +145,11 @@ class Graphs:
         """src and dst of each edge."""
         return self._workspace.read_scratch(f"edges{graph.relation}")
 
-    def ids(self, graph: DetectionGraph) -> DataFrame:
-        """src_id and dst_id of each edge."""
+    def ids(self, relations: list[str]) -> DataFrame:
+        """relation, src_id and dst_id of each edge."""
         table = self._workspace.read_table(DETECTION_GRAPHS.name)
-        own = table.where(F.col("relation") == F.lit(self._rows.facts.names[graph.relation]))
-        return own.selectExpr("src AS src_id", "dst AS dst_id")
+        own = table.where(F.col("relation").isin(relations))
+        return own.selectExpr("relation", "src AS src_id", "dst AS dst_id")
 
     def edges(self, graph: DetectionGraph) -> DataFrame:
         """Both the keys and the ids, at the cost of two joins."""

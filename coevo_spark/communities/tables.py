@@ -11,6 +11,7 @@ from pyspark.sql import functions as F
 from coevo_spark.engine.frames import digest, union
 from coevo_spark.engine.threads import in_parallel
 from coevo_spark.model.sets import Sets
+from coevo_spark.store import parquet
 from coevo_spark.store.schemas import (
     COMMUNITY_KEYS,
     SET,
@@ -97,21 +98,18 @@ def write_tables(
     by_set = members.groupBy(*SET).agg(
         F.count_distinct("node"), digest("community", "node", *stays)
     )
-    _, totals, groups = in_parallel(
-        lambda: workspace.write_table("members", members),
+    totals, *_ = in_parallel(
         lambda: {row[:2]: row[2:] for row in workspace.engine.collect(by_set)},
-        lambda: workspace.engine.collect(
-            workspace.write_table("communities", communities)
-            .groupBy(*SET, "size_group")
-            .agg(F.count("*").alias("communities"), F.max("size").alias("largest"))
-        ),
+        lambda: workspace.write_table("members", members),
+        lambda: workspace.write_table("communities", communities),
     )
+    groups = _by_size_group(workspace)
     set_rows: Rows = []
     size_rows: Rows = []
     first_with: dict[str, tuple[str, str]] = {}
     for found in sets:
         name = found.basis, found.method
-        own = [row.asDict() for row in groups if row[:2] == name]
+        own = [row for row in groups if (row["basis"], row["method"]) == name]
         total = sum(row["communities"] for row in own)
         nodes, members_digest = totals.get(name, (0, None))
         first = first_with.setdefault(members_digest, name) if total else name
@@ -142,6 +140,15 @@ def write_tables(
         return Sets(names, [row["communities"] for row in rows], digests, size_groups)
 
     return filled(is_dated=False), filled(is_dated=True)
+
+
+def _by_size_group(workspace: Workspace) -> Rows:
+    """The count of communities, and the size of the largest."""
+    keys = [*SET, "size_group"]
+    folder, schema = workspace.table_folder("communities"), workspace.tables["communities"]
+    by_group = parquet.read(folder, schema, [*keys, "size"]).group_by(keys)
+    found = by_group.aggregate([("size", "count"), ("size", "max")]).to_pylist()
+    return [row | {"communities": row["size_count"], "largest": row["size_max"]} for row in found]
 
 
 def _member_rows(found: Found) -> DataFrame:

@@ -92,10 +92,11 @@ def stays(rows):
 def tracked_steps(relation, window, seen, links, settings):
     keys, options = settings["tracking"], settings.get("communities", {})
     every, observed = keys["every"], {period.number for period in seen.periods}
+    reach = every if relation.is_state else max(every, keys.get("window", every))
     for since in range(0, len(window.periods) - every + 1, every):
         last = window.periods[since + every - 1]
         is_cut = last == window.periods[-1] and not last.complete
-        if is_cut or not observed >= set(range(since, since + every)):
+        if is_cut or not observed >= set(range(max(0, since + every - reach), since + every)):
             continue
         totals = Counter()
         if relation.is_state:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from coevo_spark.analyses.cohesion.measure import (
     Cohesion,
@@ -12,10 +13,9 @@ from coevo_spark.analyses.cohesion.measure import (
 )
 from coevo_spark.analyses.cohesion.pairs import Relations
 from coevo_spark.analyses.cohesion.tenths import tenth_of_pair
-from coevo_spark.communities.detection_graphs import DetectionGraph, Graphs
+from coevo_spark.communities.detection_graphs import Graphs
 from coevo_spark.communities.methods import Method
 from coevo_spark.communities.on_driver import driver_budget
-from coevo_spark.engine.threads import map_in_parallel
 from coevo_spark.store.schemas import SET_KEYS, Table, doubles
 from coevo_spark.store.workspace import Workspace
 
@@ -25,6 +25,7 @@ COHESION = Table(
     f"pairs long, {doubles('inside', 'expected', 'low', 'high')}, reason string",
     is_summary=True,
 )
+_TENTHS = "relation string, src_id string, dst_id string, tenth int"
 _BYTES_PER_PAIR = 150  # with its two ids, while the nodes are numbered
 
 
@@ -39,18 +40,15 @@ class HiddenPairs:
     def load(
         cls, workspace: Workspace, graphs: Graphs, names: list[str], seed: int
     ) -> "HiddenPairs":
-        def pairs_of(graph: DetectionGraph) -> pa.Table:
-            file, schema = f"tenths{graph.relation}", "src_id string, dst_id string, tenth int"
-            edges = graphs.ids(graph).withColumn("tenth", tenth_of_pair(seed))
-            workspace.write_scratch(file, edges, schema)
-            return workspace.read_scratch_on_driver(file)
-
         fitting, room = [], driver_budget()
         for graph in sorted(graphs.all, key=lambda graph: graph.size.edges):
             if (room := room - _BYTES_PER_PAIR * graph.size.edges) >= 0:
                 fitting.append(graph)
         held = [names[graph.relation] for graph in fitting]
-        tables = dict(zip(held, map_in_parallel(pairs_of, fitting), strict=True))
+        edges = graphs.ids(held).withColumn("tenth", tenth_of_pair(seed))
+        workspace.write_scratch("tenths", edges if held else [], _TENTHS)
+        pairs = workspace.read_scratch_on_driver("tenths")
+        tables = {name: pairs.filter(pc.field("relation") == name) for name in held}
         return cls(Relations.from_edges(tables), [name for name in names if name not in held])
 
     def judge(self, basis: str, method: Method | None, members: pa.Table, least: int) -> Cohesion:

@@ -83,8 +83,12 @@ def _given(workspace: Workspace, links: Links, name: str, least: int) -> Followe
     periods, file = links.timeline.periods, f"given{links.rows.facts.groups.index(name)}"
     schema = "label string, node string, since int, until int"
     workspace.write_scratch(file, links.rows.given_stays(name, periods), schema)
-    steps = [(period, period + 1) for period in range(len(periods))]
-    history = follow_given(workspace.read_scratch_on_driver(file), steps, least)
+    stays, first = workspace.read_scratch_on_driver(file), 0
+    if links.rows.facts.memberships[name].has_snapshots and len(stays):
+        # Nothing is known of the time before the first list.
+        first = max(0, pc.min(stays["since"]).as_py())
+    steps = [(period, period + 1) for period in range(first, len(periods))]
+    history = follow_given(stays, steps, least)
     digest = fingerprint(links.rows.facts.digests, periods, least)
     if_empty = f"no group has {least} members at a period's close, the lowest of size_groups"
     return Followed(
@@ -119,7 +123,7 @@ def _tracked(
     digest, in_activity = fingerprint(fingerprints, steps), not relation.info.is_state
     dated = DatedSet(name, TRACKED, steps, in_activity, *_counts(history, steps), digest, if_empty)
     noise = {period: one.noise for period, one in found.items() if one.noise is not None}
-    return Followed(dated, history, noise), detections
+    return Followed(dated, history, noise, relation.why_static), detections
 
 
 def _counts(history: History | None, steps: list[Step]) -> tuple[int, int]:

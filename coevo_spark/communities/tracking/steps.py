@@ -11,15 +11,16 @@ from coevo_spark.model.timeline import Timeline
 from coevo_spark.timeline.periods import Periods
 
 
-def whole_steps(timeline: Timeline, relation: int, every: int) -> list[Step]:
-    """Those that have closed, and in all of whose periods the relation was observed.
+def whole_steps(timeline: Timeline, relation: int, every: int, window: int) -> list[Step]:
+    """Those that have closed, with the relation observed in all periods that they look back on.
 
     The first period may start late, since no later link can add to it.
     """
     periods, observed = timeline.periods, timeline.observed[relation].flags
     closed = len(periods) if periods.complete[-1] else len(periods) - 1
     steps = ((since, since + every) for since in range(0, closed - every + 1, every))
-    return [step for step in steps if all(observed[slice(*step)])]
+    reach = every if relation in timeline.states else max(every, window)
+    return [step for step in steps if all(observed[max(0, step[1] - reach) : step[1]])]
 
 
 def activity_edges(links: DataFrame, every: int, window: int, min_links: int) -> DataFrame:

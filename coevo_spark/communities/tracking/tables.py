@@ -48,6 +48,8 @@ class Followed:
     """None if the set has no step."""
     noise: Mapping[int, list[int]] | None = None
     """As `History.changes`. None for given groups."""
+    why_static: str | None = None
+    """Why its relation cannot change at all."""
 
 
 def write_tables(workspace: Workspace, sets: list[Followed], alpha: float | None) -> None:
@@ -95,6 +97,8 @@ def _summary_row(followed: Followed, change: str, rows: Rows) -> dict[str, Any]:
     row = {"basis": dated.basis, "method": dated.method, "change": change, "steps": steps}
     if not dated.communities:
         return row | {"reason": dated.reason_if_empty}
+    if followed.why_static:
+        return row | {"reason": followed.why_static}
     if not rows:
         return row | {"reason": "there is only one step, so nothing to compare it with"}
     counts = [one["count"] for one in rows]

@@ -1,6 +1,7 @@
 """One tracked relation: its steps' graphs, and where each of them is detected."""
 
 from dataclasses import dataclass
+from itertools import dropwhile
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
@@ -49,7 +50,8 @@ class TrackedRelation:
         self._workspace, self._settings, self._links = workspace, settings, links
         self._relation, self._file = relation, f"steps{relation}"
         self.info = links.timeline.relations[relation]
-        self.steps = whole_steps(links.timeline, relation, settings.every)
+        self.steps = whole_steps(links.timeline, relation, settings.every, settings.window)
+        self.why_static = links.timeline.recordings[relation].static
         self._detector = Detector(
             settings.method, settings.least_size, settings.seed, self.info.is_state
         )
@@ -62,6 +64,8 @@ class TrackedRelation:
             engine.write(part, place, "period", working=True)
         sums = self._read().groupBy("period").agg(F.count("*"), digest("src_id", "dst_id"))
         found = {period: tuple(rest) for period, *rest in engine.collect(sums)}
+        if self.info.has_snapshots:  # nothing is known of the time before the first list
+            self.steps = list(dropwhile(lambda step: step[0] not in found, self.steps))
         periods = [since for since, _ in self.steps]
         graphs = []
         for previous, period in zip([None, *periods], periods, strict=False):

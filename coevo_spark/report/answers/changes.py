@@ -22,11 +22,15 @@ def changes(data: ReportData) -> Answer:
     sets = sorted(grouped(rows, "basis", "method").values(), key=_rank)
     if not sets:
         return Answer("They were not followed through time. Add [tracking] to the study for that.")
-    headline, details = _about(sets[0]), list(map(_about, sets[1:]))
-    if noisy := [rows[0]["basis"] for rows in sets[1:] if _is_noise(rows)]:
-        headline += f" In {listed(noisy, 4)}, the change cannot be told from noise."
+    headline = _about(data, sets[0])
+    noisy = [rows for rows in sets[1:] if _is_noise(rows)]
+    if noisy:
+        names = listed((rows[0]["basis"] for rows in noisy), 4)
+        headline += f" In {names}, the change cannot be told from noise."
+    details = [_about(data, rows) for rows in sets[1:] if rows not in noisy]
+    background = [_about(data, rows) for rows in noisy]
     views = dict.fromkeys(_FIGURES, picked(sets[0][0], "basis", "method"))
-    return Answer(headline, first_few(details, "sets", most=4), views=views)
+    return Answer(headline, first_few(details, "sets", most=4), background, views=views)
 
 
 def _is_noise(rows: list[Row]) -> bool:
@@ -40,7 +44,7 @@ def _rank(rows: list[Row]) -> tuple[bool, ...]:
     return not is_given, not any(row["beyond_noise"] for row in rows), not has_counts
 
 
-def _about(rows: list[Row]) -> str:
+def _about(data: ReportData, rows: list[Row]) -> str:
     first, name = rows[0], set_name(rows[0])
     if first["count"] is None:
         return f"No answer for {name}: {first['reason']}."
@@ -49,22 +53,27 @@ def _about(rows: list[Row]) -> str:
         return f"No community of {name} lost a member, began or ended in {steps}."
     if first["noise"] is None:
         return f"In {steps}, the groups in {first['basis']} had {listed(map(_count, rows))}."
+    is_state = data.relations[first["basis"]]["kind"] == "state"
+    chance = "ties that change at random give" if is_state else "noise alone gives"
     if real := [row for row in rows if row["beyond_noise"]]:
-        noise = listed(f"{row['noise']:,}" for row in real)
-        others = [
-            CHANGE_NOUNS[row["change"]][1] for row in rows if row["count"] and row not in real
-        ]
-        rest = f" Its {listed(others)} cannot be told from noise." if others else ""
-        had = listed(map(_count, real))
-        return f"In {steps}, {name} had {had}, where noise alone gives {noise}.{rest}"
+        text = f"In {steps}, {name} had {listed(map(_count, real))}, where {chance} {_noise(real)}."
+        if others := [row for row in rows if row["count"] and row not in real]:
+            text += (
+                f" Its {listed(map(_count, others))} could be chance, which gives {_noise(others)}."
+            )
+        return text
     events = [row for row in rows if row["change"] != _LEFT]
     found, by_noise = (sum(row[column] for row in events) for column in ("count", "noise"))
     because = f": {first['reason']}" if first["reason"] else ""
     return (
         f"The change in {name} cannot be told from noise{because}. In {steps}, its births, splits, "
-        f"mergers and deaths come to {found:,}, and noise alone gives {by_noise:,}."
+        f"mergers and deaths come to {found:,}, and {chance} {by_noise:,}."
     )
 
 
 def _count(row: Row) -> str:
     return counted(row["count"], *CHANGE_NOUNS[row["change"]])
+
+
+def _noise(rows: list[Row]) -> str:
+    return listed(f"{row['noise']:,}" for row in rows)

@@ -123,6 +123,32 @@ def test_a_step_with_an_unobserved_period_is_skipped_and_matched_across(spark, t
     )
 
 
+def test_a_step_that_looks_back_into_a_gap_is_skipped_too(spark, tmp_path):
+    log = activity(write(tmp_path, cliques(2, weeks=8)), gaps=[[day(14, 0), day(21, 0)]])
+    result = run(tmp_path, spark, {"chat": log}, tracking={"every": 1, "window": 3})
+    assert column(result, "community_steps", "period", community=0) == [0, 1, 5, 6]
+
+
+def test_the_first_list_is_no_birth_and_a_state_without_times_gets_no_test(spark, tmp_path):
+    lists = [(src, dst, day(number)) for src, dst, _ in cliques(2, weeks=1) for number in (15, 22)]
+    roster = "".join(
+        f"{src[:2]},{node},{time}\n" for src, dst, time in lists for node in (src, dst)
+    )
+    relations = {
+        "chat": activity(write(tmp_path, cliques(2, weeks=6)), detect=False),
+        "listed": state(write(tmp_path, lists), snapshots=True),
+        "timeless": state(write(tmp_path, lists), time=False),
+    }
+    path = write(tmp_path, f"group,node,time\n{roster}")
+    groups = {"clubs": {"path": path, "time": "time", "snapshots": True}}
+    result = run(tmp_path, spark, relations, groups=groups, tracking={"every": 1})
+    for basis in ("listed", "clubs"):
+        assert column(result, "community_steps", "period", basis=basis, origin="initial") == [2, 2]
+    assert not column(result, "community_steps", "period", origin="born")
+    assert all(column(result, "change_summary", "reason", basis="timeless", count=None))
+    assert len(column(result, "change_summary", "reason", basis="timeless", count=None)) == 5
+
+
 def test_too_short_a_log_gets_a_reason(spark, tmp_path):
     result = run(tmp_path, spark, {"a": state(write(tmp_path, cliques(2)))}, tracking={"every": 9})
     assert "no whole step of 9 periods" in column(result, "sets", "reason", method="tracked")[0]
