@@ -18,7 +18,7 @@ from unittest.mock import patch
 
 import coevo_spark as coevo
 from benchmarks.processes import markdown, simulated
-from coevo_spark.engine import threads
+from coevo_spark.engine import embedded, threads
 from coevo_spark.engine.engine import Engine, current_stage
 from coevo_spark.pipeline.runner import Runner
 
@@ -48,7 +48,8 @@ def profile(study: Path, out: Path) -> Counter[str]:
         patch.object(Runner, "timed", timed(Runner.timed, lambda name: f"all of {name}")),
     ):
         started = time.process_time()
-        coevo.run(study, out, report=False)
+        # Given no session, a run starts a server in another process, whose time is not ours.
+        coevo.run(study, out, embedded.session(), report=False)
         spent["all, after start-up"] = time.process_time() - started
     return spent
 
