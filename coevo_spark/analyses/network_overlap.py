@@ -5,8 +5,9 @@ nothing is sampled. Nobody who ever has a tie is matched with themselves. The ot
 counts as no tie: that spares a count of every node's links in every period.
 """
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import product
+from functools import partial
 from typing import Any
 
 from pyspark.sql import DataFrame
@@ -18,9 +19,10 @@ from coevo_spark.engine.threads import map_in_parallel
 from coevo_spark.model.links import LINKS, Links
 from coevo_spark.model.relations import RelationInfo
 from coevo_spark.model.spells import SPELLS, merged
+from coevo_spark.model.timeline import Timeline
 from coevo_spark.pipeline.stage import stage
 from coevo_spark.store.schemas import Table, doubles
-from coevo_spark.store.workspace import Rows, Workspace
+from coevo_spark.store.workspace import Workspace
 
 NETWORK_OVERLAP = Table(
     "network_overlap",
@@ -30,91 +32,102 @@ NETWORK_OVERLAP = Table(
 )
 _PAIR = ["src", "dst"]
 _LIVE = "period >= since AND period < until"
+_TIES = f"state int, {SPELLS}, way boolean"
 _NODES = "key int, period int, sent double, received double"
+_SUMS = ("links", "directed", "undirected", "tied", "selves")
+_NO_STATE = -1
 
 
 @stage("network_overlap", "comparing activity with ties", inputs=[LINKS], tables=[NETWORK_OVERLAP])
 def network_overlap(workspace: Workspace, links: Links) -> None:
     timeline = links.timeline
-
-    def write_ties(state: int) -> DataFrame:
-        info, pairs = timeline.relations[state], unordered(links.spells(state), "since", "until")
-        if not info.directed:
-            return pairs
-        either_way = merged(pairs, info, len(timeline.periods))
-        return workspace.write_scratch(f"ties{state}", either_way, SPELLS)
-
-    def rows_of(case: tuple[int, int]) -> Rows:
-        activity, state = case
-        parts = workspace.engine.slices(links.by_period(activity), "period")
-        return [
-            row
-            for number, part in enumerate(parts)
-            for row in _rows(workspace, links, activity, state, ties[state], part, number)
-        ]
-
-    states = timeline.states if timeline.activities else []
-    ties = dict(zip(states, map_in_parallel(write_ties, states), strict=True))
-    found = map_in_parallel(rows_of, list(product(timeline.activities, states)))
-    rows = [row for some in found for row in some]
+    rows: list[dict[str, Any]] = []
+    if timeline.states and timeline.activities:
+        each = (ties_of(links.spells(state), timeline, state) for state in timeline.states)
+        ties = workspace.write_scratch("ties", workspace.engine.unions(each), _TIES)
+        found = map_in_parallel(partial(_sums, workspace, links, ties), timeline.activities)
+        for activity, sums in zip(timeline.activities, found, strict=True):
+            for state in timeline.states:
+                rows += _rows(timeline, activity, state, sums)
     workspace.write_table("network_overlap", rows, timeline.amount)
 
 
+def _sums(
+    workspace: Workspace, links: Links, ties: DataFrame, activity: int
+) -> dict[tuple[int, int], Counter[str]]:
+    """By state and period. Each slice of the links takes two queries, for all states at once."""
+    timeline, engine, whole = links.timeline, workspace.engine, links.by_period(activity)
+    info, periods = timeline.relations[activity], len(timeline.periods)
+    can_end = any(timeline.relations[state].can_end for state in timeline.states)
+    either_way, parts = ties.where("way IS NULL"), engine.slices(whole, "period")
+    found: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
+    for number, part in enumerate(parts):
+        nodes = workspace.write_scratch(
+            f"nodes{activity}-{number}", by_node(part, either_way, info, periods), _NODES
+        )
+        terms = [
+            _adding(self_matches(nodes, either_way), "selves"),
+            _adding(tied_matches(nodes, either_way, can_end, periods), "tied"),
+        ]
+        if number == 0:
+            counts = whole.groupBy("period").agg(F.sum("links").alias("links"))
+            terms.append(_adding(counts.withColumn("state", F.lit(_NO_STATE)), "links"))
+        # Only where ties can end does this hold many rows in memory, and so need the slices.
+        if can_end or number == 0:
+            along = links_along(part if can_end else whole, ties, can_end)
+            terms.append(_adding(along, "directed", "undirected"))
+        totals = union(terms).groupBy("state", "period").agg(*map(F.sum, _SUMS))
+        for state, period, *sums in engine.collect(totals):
+            found[state, period].update(dict(zip(_SUMS, sums, strict=True)))
+    return found
+
+
+def _adding(rows: DataFrame, *own: str) -> DataFrame:
+    """state, period and `_SUMS`, of which the rows add only to their own."""
+    sums = (name if name in own else f"0 AS {name}" for name in _SUMS)
+    return rows.selectExpr("state", "period", *sums)
+
+
 def _rows(
-    workspace: Workspace,
-    links: Links,
-    activity: int,
-    state: int,
-    ties: DataFrame,
-    part: DataFrame,
-    number: int,
+    timeline: Timeline, activity: int, state: int, sums: dict[tuple[int, int], Counter[str]]
 ) -> Iterator[dict[str, Any]]:
-    """For the periods of `part`, a slice of the activity's links."""
-    timeline, collect = links.timeline, workspace.engine.collect
     own, other = timeline.relations[activity], timeline.relations[state]
-    periods, reason = len(timeline.periods), timeline.why_apart(activity, state)
-    nodes = workspace.write_scratch(
-        f"nodes{activity}-{state}-{number}", by_node(part, ties, own, periods), _NODES
-    )
-    one_way = links.spells(state) if own.directed and other.directed else None
-    along = {row.period: row for row in collect(links_along(part, ties, one_way, other.can_end))}
-    tied = dict(map(tuple, collect(tied_matches(nodes, ties, other.can_end, periods))))
-    selves = dict(map(tuple, collect(self_matches(nodes))))
-    observed = timeline.observed[activity] & timeline.observed[state]
-    for period, count in collect(part.groupBy("period").agg(F.sum("links"))):
-        if not observed.flags[period]:
+    reason = timeline.why_apart(activity, state)
+    same_way = "directed" if own.directed and other.directed else "undirected"
+    for period in timeline.observed[activity] & timeline.observed[state]:
+        if not (count := sums[_NO_STATE, period]["links"]):
             continue
         row = {"activity": own.name, "state": other.name, "period": period, "reason": reason}
         row["links"] = count if timeline.amount == "long" else float(count)
         if not reason:
-            for way in ("directed", "undirected"):
-                row[way] = float(along[period][way] / count) if period in along else 0.0
-            matches = float(count) ** 2 - selves.get(period, 0.0)
-            row["expected"] = min(1.0, tied.get(period, 0.0) / matches)
+            found = sums[state, period]
+            row["directed"] = float(found[same_way] / count)
+            row["undirected"] = float(found["undirected"] / count)
+            row["expected"] = min(1.0, found["tied"] / (float(count) ** 2 - found["selves"]))
         yield row
 
 
-def links_along(
-    links: DataFrame, ties: DataFrame, one_way: DataFrame | None, can_end: bool
-) -> DataFrame:
-    """period, and its links along a state in the same direction and in either.
+def ties_of(spells: DataFrame, timeline: Timeline, state: int) -> DataFrame:
+    """The spells of unordered pairs, whose `way` is null. A directed state's own come as well,
+    and their `way` tells whether they run from the lower end to the higher."""
+    info, found = timeline.relations[state], []
+    pairs = unordered(spells, "since", "until")
+    if info.directed:
+        found.append(unordered(spells, "since", "until", "src < dst AS way"))
+        pairs = merged(pairs, info, len(timeline.periods))
+    found.append(pairs.selectExpr("*", "CAST(NULL AS BOOLEAN) AS way"))
+    return union(found).withColumn("state", F.lit(state))
 
-    `ties` are the spells of unordered pairs. `one_way` are the state's own, if directions count.
-    """
+
+def links_along(links: DataFrame, ties: DataFrame, can_end: bool) -> DataFrame:
+    """state, period, directed, undirected: links along a tie in its direction, or in either."""
     pairs = unordered(links, "period", "links", "src < dst AS rises")
     if can_end:
         # Or else each of a busy pair's links would meet each of its spells.
         pairs = look_up(pairs, ties.select(*_PAIR).distinct(), _PAIR)
         pairs = pairs.groupBy(*_PAIR, "period", "rises").agg(F.sum("links").alias("links"))
-    spells, same_way = ties.selectExpr("*", "CAST(NULL AS BOOLEAN) AS way"), "way IS NULL"
-    if one_way is not None:
-        spells = union([spells, unordered(one_way, "since", "until", "src < dst AS way")])
-        same_way = "way = rises"
-    sums = (
-        F.expr(f"sum(if({counts}, links, 0)) AS {name}")
-        for counts, name in ((same_way, "directed"), ("way IS NULL", "undirected"))
-    )
-    return look_up(pairs, spells, _PAIR).where(_LIVE).groupBy("period").agg(*sums)
+    sums = ("if(way = rises, links, 0) AS directed", "if(way IS NULL, links, 0) AS undirected")
+    return look_up(pairs, ties, _PAIR).where(_LIVE).selectExpr("state", "period", *sums)
 
 
 def _node_period(node: str, periods: int) -> str:
@@ -142,13 +155,15 @@ def by_node(links: DataFrame, ties: DataFrame, activity: RelationInfo, periods: 
     )
 
 
-def self_matches(nodes: DataFrame) -> DataFrame:
-    """period, and the ways to match a node as a sender with itself as a receiver."""
-    return nodes.groupBy("period").agg(F.expr("sum(sent * received) AS matches"))
+def self_matches(nodes: DataFrame, ties: DataFrame) -> DataFrame:
+    """state, period, selves: the ways to match a node as a sender with itself as a receiver."""
+    both_ways = nodes.where("sent > 0 AND received > 0")
+    tied = look_up(both_ways, ends(ties, "state").distinct(), "key")
+    return tied.selectExpr("state", "period", "sent * received AS selves")
 
 
 def tied_matches(nodes: DataFrame, ties: DataFrame, can_end: bool, periods: int) -> DataFrame:
-    """period, and the ways to match a sender with a receiver that it is tied to.
+    """state, period, tied: the ways to match a sender with a receiver that it is tied to.
 
     Only periods in which both ends are active add to this. So a spell is looked for in the active
     periods of its quieter end, which spares a hub, or in its own periods if those are far fewer.
@@ -159,19 +174,20 @@ def tied_matches(nodes: DataFrame, ties: DataFrame, can_end: bool, periods: int)
     spells = ties.selectExpr(
         "if(src_active <= dst_active, src, dst) AS key",
         "if(src_active <= dst_active, dst, src) AS other",
-        "since",
-        "until",
+        *("state", "since", "until"),
         f"{can_end} AND (until - since) * 4 < least(src_active, dst_active) AS is_brief",
     )
     first_ends = [look_up(nodes, spells.where("NOT is_brief"), "key").where(_LIVE)]
     if can_end:
         during = "explode(sequence(since, until - 1)) AS period"
-        brief = spells.where("is_brief").selectExpr("key", "other", during)
+        brief = spells.where("is_brief").selectExpr("state", "key", "other", during)
         first_ends.append(look_up(nodes, brief, ["key", "period"]))
     wanted = union(
-        found.selectExpr(_node_period("other", periods), "sent AS sends", "received AS gets")
+        found.selectExpr(
+            "state", _node_period("other", periods), "sent AS sends", "received AS gets"
+        )
         for found in first_ends
     )
     other_ends = nodes.selectExpr(_node_period("key", periods), "*")
-    matches = F.expr("sum(sends * received + gets * sent) AS matches")
-    return look_up(wanted, other_ends, "node_period").groupBy("period").agg(matches)
+    matches = "sends * received + gets * sent AS tied"
+    return look_up(wanted, other_ends, "node_period").selectExpr("state", "period", matches)

@@ -12,7 +12,7 @@ from coevo_spark.model.timeline import Timeline
 
 # A node's periods are bits, so that its many links shrink to a row for every 62 periods.
 _WORD = 62
-PRESENCE = "key int, word int, bits long"
+PRESENCE = "relation int, key int, word int, bits long"
 
 
 def activity_marks(links: DataFrame) -> DataFrame:
@@ -30,9 +30,17 @@ def state_marks(spells: DataFrame) -> DataFrame:
     return ends(spans.where("since < until").selectExpr("*", words), "word", f"{bits} AS bits")
 
 
-def presence(marks: DataFrame) -> DataFrame:
+def words_for(periods: int) -> int:
+    return -(-periods // _WORD)
+
+
+def presence(marks: DataFrame, periods: int) -> DataFrame:
     """key, word, bits: the periods in which each node has a link."""
-    return in_many_groups(marks, "key", "word").agg(F.bit_or("bits").alias("bits"))
+    words = words_for(periods)
+    # One number groups much faster than two.
+    keyed = marks.selectExpr(f"key * {words}L + word AS key_word", "bits")
+    found = in_many_groups(keyed, "key_word").agg(F.bit_or("bits").alias("bits"))
+    return found.selectExpr(f"key_word div {words} AS key", f"key_word % {words} AS word", "bits")
 
 
 def network(

@@ -1,13 +1,13 @@
 """The stage `network`."""
 
-from itertools import combinations
+from itertools import combinations, zip_longest
 
 from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
 
 from coevo_spark.analyses.network import measures
 from coevo_spark.communities.detection_graphs import GRAPHS, Graphs
-from coevo_spark.engine.frames import ends, union
-from coevo_spark.engine.threads import map_in_parallel
+from coevo_spark.engine.frames import ends
 from coevo_spark.model.links import LINKS, Links
 from coevo_spark.pipeline.stage import stage
 from coevo_spark.store.schemas import Table
@@ -28,20 +28,30 @@ NODE_OVERLAP = Table(
     "network", "measuring the whole network", inputs=[LINKS, GRAPHS], tables=[NETWORK, NODE_OVERLAP]
 )
 def network(workspace: Workspace, links: Links, graphs: Graphs) -> None:
-    timeline = links.timeline
-    relations = range(len(timeline.relations))
+    timeline, engine = links.timeline, workspace.engine
+    relations, periods = range(len(timeline.relations)), len(timeline.periods)
 
-    def write_presence(relation: int) -> DataFrame:
+    def presence(relation: int) -> list[DataFrame]:
+        """In slices."""
         if relation in timeline.states:
             marks = measures.state_marks(links.spells(relation))
+            spells = links.rows.facts.counts[timeline.names[relation]]["kept"]
+            parts = engine.slices(marks, "key", spells * measures.words_for(periods))
         else:
-            marks = measures.activity_marks(links.by_period(relation))
-        parts = tuple(map(measures.presence, workspace.engine.slices(marks, "key")))
-        return workspace.write_scratch(f"presence{relation}", parts, measures.PRESENCE)
+            parts = engine.slices(measures.activity_marks(links.by_period(relation)), "key")
+        found = (measures.presence(part, periods) for part in parts)
+        return [rows.withColumn("relation", F.lit(relation)) for rows in found]
 
-    present = map_in_parallel(write_presence, relations)
+    slices = zip_longest(*map(presence, relations))
+    parts = (
+        part
+        for frames in slices
+        for part in engine.unions(rows for rows in frames if rows is not None)
+    )
+    stored = workspace.write_scratch("presence", tuple(parts), measures.PRESENCE)
+    present = [stored.where(f"relation = {relation}") for relation in relations]
     nodes = _write_node_overlap(workspace, _node_sets(links, graphs, present))
-    rows = union(
+    rows = engine.unions(
         measures.network(timeline, relation, links.by_period(relation), present[relation], nodes)
         for relation in relations
     )

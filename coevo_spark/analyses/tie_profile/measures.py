@@ -6,6 +6,7 @@ the pairs that are tied at some time, and that stay as the cohort was before thr
 Only cohorts whose offsets all lie in usable periods count, so every offset has the same pairs.
 """
 
+from collections.abc import Mapping
 from itertools import accumulate
 
 from pyspark.sql import DataFrame
@@ -102,18 +103,22 @@ def pair_totals(reach: int) -> dict[str, str]:
 
 
 def by_pair(
-    activity: DataFrame, pair_roles: DataFrame, weights: DataFrame, reach: int
+    activities: Mapping[int, DataFrame], pair_roles: DataFrame, weights: DataFrame, reach: int
 ) -> DataFrame:
+    """activity, src, dst, starts and `pair_totals`, from each activity's links by period."""
+
     def weighed(rows: DataFrame, period: str, *columns: str) -> DataFrame:
         keyed = rows.selectExpr("*", _role_period_sql(period))
         return look_up(keyed, weights.select("role_period", *columns), "role_period").drop(
             "role_period"
         )
 
-    slots, role = range(2 * reach + 1), [*_PAIR, "starts", "changed"]
-    near = look_up(
-        unordered(activity, "period", "CAST(links AS DOUBLE) AS links"), pair_roles, _PAIR
+    slots, role = range(2 * reach + 1), ["activity", *_PAIR, "starts", "changed"]
+    links = union(
+        unordered(rows, f"{activity} AS activity", "period", "CAST(links AS DOUBLE) AS links")
+        for activity, rows in activities.items()
     )
+    near = look_up(links, pair_roles, _PAIR)
     near = near.where(f"period BETWEEN first - {reach} AND last + {reach}")
     counts = (f"CAST(period + {reach - slot} BETWEEN first AND last AS INT)" for slot in slots)
     adds = weighed(near, "period", *(f"weight{slot}" for slot in slots)).selectExpr(
@@ -121,7 +126,9 @@ def by_pair(
         "0D AS mass",
         *(f"links * weight{slot} * {count} AS part{slot}" for slot, count in enumerate(counts)),
     )
-    masses = weighed(weighed(pair_roles, "first", "before"), "last", "so_far").selectExpr(
+    spans = weighed(weighed(pair_roles, "first", "before"), "last", "so_far")
+    for_each = f"explode(array({', '.join(map(str, activities))})) AS activity"
+    masses = spans.selectExpr("*", for_each).selectExpr(
         *role, "so_far - before AS mass", *(f"0D AS part{slot}" for slot in slots)
     )
     values = ["mass", *(f"part{slot}" for slot in slots)]
@@ -129,22 +136,22 @@ def by_pair(
         union([adds, masses]).groupBy(*role).agg(*(F.sum(name).alias(name) for name in values))
     )
     sums = (F.expr(f"sum({sql}) AS {name}") for name, sql in pair_totals(reach).items())
-    return by_role.groupBy(*_PAIR, "starts").agg(*sums)
+    return by_role.groupBy("activity", *_PAIR, "starts").agg(*sums)
 
 
 def variance_sums(pairs: DataFrame, reach: int) -> DataFrame:
     """Pairs that share a person are not independent, so the terms are summed by person as well as
     by pair (Aronow, Samii and Assenova 2015)."""
     names = pair_totals(reach)
-    by_person = ends(pairs, "starts", *names).groupBy("key", "starts")
+    by_person = ends(pairs, "activity", "starts", *names).groupBy("key", "activity", "starts")
     people = by_person.agg(*(F.sum(name).alias(name) for name in names))
     units = union(
-        unit.selectExpr("starts", f"{unit is people} AS of_people", *names)
+        unit.selectExpr("activity", "starts", f"{unit is people} AS of_people", *names)
         for unit in (pairs, people)
     )
     products = enumerate(map(" * ".join, terms(2 * reach + 1)))
     sums = (F.expr(f"sum({product}) AS sum{index}") for index, product in products)
-    return units.groupBy("starts", "of_people").agg(*sums)
+    return units.groupBy("activity", "starts", "of_people").agg(*sums)
 
 
 def usual_weight(activity: DataFrame) -> DataFrame:

@@ -18,6 +18,8 @@ TIE_PROFILE = Table(
     f"{doubles('ratio', 'ratio_low', 'ratio_high')}, order_unknown boolean",
     is_summary=True,
 )
+# They share their queries. Each one holds a row for every tie in memory.
+_ACTIVITIES_AT_ONCE = 5
 
 
 @stage(
@@ -65,14 +67,19 @@ def _profiles(
         f"role_period int, {doubles('before', 'so_far', *(f'weight{slot}' for slot in slots))}",
     )
 
-    def profile(activity: int) -> Rows:
+    sums = {}
+    for first in range(0, len(activities), _ACTIVITIES_AT_ONCE):
+        some = {key: links.by_period(key) for key in activities[first:][:_ACTIVITIES_AT_ONCE]}
         pairs = workspace.write_scratch(
-            f"pairs{state}-{activity}",
-            measures.by_pair(links.by_period(activity), roles, weights, reach),
-            f"src int, dst int, starts boolean, {doubles(*measures.pair_totals(reach))}",
+            f"pairs{name}-{first}",
+            measures.by_pair(some, roles, weights, reach),
+            "activity int, src int, dst int, starts boolean, "
+            + doubles(*measures.pair_totals(reach)),
         )
-        found = workspace.engine.collect(measures.variance_sums(pairs, reach))
-        sums = {row[:2]: dict(zip(terms(len(slots)), row[2:], strict=True)) for row in found}
+        for row in workspace.engine.collect(measures.variance_sums(pairs, reach)):
+            sums[row[:3]] = dict(zip(terms(len(slots)), row[3:], strict=True))
+
+    def profile(activity: int) -> Rows:
         link = 1.0
         if timeline.relations[activity].has_weights:
             [[weight]] = workspace.engine.collect(measures.usual_weight(links.by_period(activity)))
@@ -84,7 +91,9 @@ def _profiles(
                 "change": "start" if starts else "end",
                 "order_unknown": abs(slot - reach) <= unplaced,
             }
-            | estimate(sums[starts, False], sums[starts, True], group, slot, link)
+            | estimate(
+                sums[activity, starts, False], sums[activity, starts, True], group, slot, link
+            )
             for starts, group in groups.items()
             for slot in slots
         ]
