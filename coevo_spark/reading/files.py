@@ -50,6 +50,8 @@ class File:
     changed: int
     partitions: dict[str, str | None]
     """The name=value folders between the source's path and the file."""
+    range: tuple[int, int] | None = None
+    """Only the lines from the first line end after one byte to the first after the other."""
 
     def __str__(self) -> str:
         return str(self.place)
@@ -59,6 +61,10 @@ class File:
         """The last one that names no packing, in lower case."""
         suffixes = [part for part in self.place.name.lower().split(".")[1:] if part not in _PACKED]
         return suffixes[-1] if suffixes else ""
+
+    @property
+    def is_packed(self) -> bool:
+        return self.place.name.lower().rpartition(".")[2] in _PACKED
 
     @property
     def format(self) -> Format:

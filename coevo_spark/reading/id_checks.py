@@ -1,7 +1,7 @@
 """Stops where the sources seem to name the same people in different ways."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import replace
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
@@ -23,21 +23,13 @@ from coevo_spark.study import Study
 _MOST_CASE_TWINS = 0.001
 
 
-@dataclass(frozen=True)
-class UsedIds:
-    """The ids of the rows that are neither filtered nor bad, in the form of `Nodes`."""
-
-    table: DataFrame
-    neighbours: list[int]
-
-
 def used_ids(
     engine: Engine, study: Study, nodes: Nodes, partly_used: Mapping[str, DataFrame]
-) -> UsedIds:
-    """`partly_used` has the keyed rows of each source with some that are filtered or bad."""
+) -> Nodes:
+    """As if there were no filtered or bad rows. `partly_used` has the sources with such rows."""
     names = list(study.sources)
     if not partly_used:
-        return UsedIds(nodes.table, nodes.neighbours)
+        return nodes
     keys, stale = [], 0
     for name, rows in partly_used.items():
         bit = source_bit(names.index(name))
@@ -49,12 +41,12 @@ def used_ids(
     sources = F.expr(f"(sources & ({~stale}L)) | coalesce(bits, 0L)")
     table = bits.join(nodes.table, "key", "right").withColumn("sources", sources)
     if len(names) == 1:
-        return UsedIds(table, nodes.neighbours)
+        return replace(nodes, table=table)
     masks = engine.collect(table.agg(neighbour_masks(len(names))))[0][0]
-    return UsedIds(table, [mask or 0 for mask in masks])
+    return replace(nodes, table=table, neighbours=[mask or 0 for mask in masks])
 
 
-def case_notices(engine: Engine, study: Study, used: UsedIds) -> list[str]:
+def case_notices(engine: Engine, study: Study, used: Nodes) -> list[str]:
     """Counts the ids that ignoring case would merge, and stops if they are many."""
     table = used.table.where("sources != 0").withColumn("caseless", caseless())
     twins = table.groupBy("caseless").agg(F.min("node").alias("first"), F.max("node").alias("last"))
@@ -82,7 +74,7 @@ def case_notices(engine: Engine, study: Study, used: UsedIds) -> list[str]:
     ]
 
 
-def separate_relations(engine: Engine, study: Study, used: UsedIds) -> list[str]:
+def separate_relations(engine: Engine, study: Study, used: Nodes) -> list[str]:
     """The relations that have nodes and share none. Stops unless the study allows them."""
     names = list(study.sources)
     filled = [index for index in range(len(study.relations)) if used.neighbours[index]]
@@ -107,7 +99,7 @@ def separate_relations(engine: Engine, study: Study, used: UsedIds) -> list[str]
     return separate
 
 
-def attribute_notices(engine: Engine, study: Study, used: UsedIds) -> list[str]:
+def attribute_notices(engine: Engine, study: Study, used: Nodes) -> list[str]:
     """Counts the people who have no row of attributes, and stops if that is all of them."""
     last = len(study.sources) - 1
     linked = used.table.where(f"(sources & {source_bit(len(study.relations)) - 1}L) != 0")
@@ -154,6 +146,6 @@ def check_leading_zeros(workspace: Workspace, sources: list[Opened], nodes: Node
     refuse_lost_zeros(found, describe)
 
 
-def _sample(engine: Engine, used: UsedIds, index: int) -> list[str]:
+def _sample(engine: Engine, used: Nodes, index: int) -> list[str]:
     nodes = used.table.where(held_by(index)).select("node")
     return [row.node for row in engine.collect(nodes.orderBy("node").limit(3))]

@@ -40,6 +40,15 @@ class IdColumn:
         values = in_many_groups(self.source.frame.select(self.key), self.key).count()
         return values.select(self.cell.alias("cell"))
 
+    def with_keys(self, frame: DataFrame, keys: DataFrame) -> DataFrame:
+        """`keys` has the `key` of each `cell`. Integers are matched as they are, not as text."""
+        name, value, cell = f"{self.key}_id", self.cell, F.col("cell")
+        if self.source.types[self.key] == "long":
+            value, cell = F.col(self.key), F.expr("try_cast(cell AS LONG)")
+            keys = keys.where(cell.cast("string") == F.col("cell"))
+        keys = keys.select(F.col("key").alias(f"{self.key}_key"), cell.alias(name))
+        return keys.join(frame.withColumn(name, value), name, "right")
+
 
 def id_columns(sources: list[Opened]) -> list[IdColumn]:
     return [

@@ -47,14 +47,12 @@ def read_logs(workspace: Workspace, study: Study, frames: Mapping[str, Any]) -> 
     marked = dict(zip(names, with_summary_faults(opened, nodes.has_labels), strict=True))
     parsed = map_in_parallel(lambda name: parse(name, marked[name], study), names)
     sources = dict(zip(names, parsed, strict=True))
-    judged = {
-        name: sources[name].judged(*lookup)
-        for name, lookup in zip(names, nodes.lookups, strict=True)
-    }
-    counted = map_in_parallel(
+    judged = {name: sources[name].judged(nodes, index) for index, name in enumerate(names)}
+    kept = map_in_parallel(
         lambda name: _keep(workspace, study, name, sources[name], judged[name]), names
     )
-    tallies = dict(zip(names, counted, strict=True))
+    formats = {name: source.forms.get("time") for name, source in sources.items()}
+    tallies = row_counts.tallies(engine, study, dict(zip(names, kept, strict=True)), formats)
     _account_for_bad_rows(workspace, sources, judged, tallies)
     notices, separate = _check_ids(workspace, study, opened, nodes, tallies)
     for name in names[len(study.relations) :]:
@@ -64,7 +62,6 @@ def read_logs(workspace: Workspace, study: Study, frames: Mapping[str, Any]) -> 
             people.keep_attributes(workspace, sources[name].source, rows)
     shared = all_sources.count_shared(nodes.has_labels)
     workspace.place("sources").delete()
-    formats = {name: source.forms.get("time") for name, source in sources.items()}
     time_formats = {name: form.name if form else None for name, form in formats.items()}
     return Logs(tallies, time_formats, nodes.digest, notices, shared, separate)
 
@@ -103,15 +100,14 @@ def file_name(study: Study, name: str) -> str:
 
 def _keep(
     workspace: Workspace, study: Study, name: str, parsed: Parsed, judged: DataFrame
-) -> row_counts.Tally:
+) -> DataFrame:
     file, settings = file_name(study, name), study.sources[name]
     scratch = f"sources/{file}"
     if isinstance(settings, Relation):
         keyed = rows_checked_for_repeats(workspace, scratch, parsed.source, settings, judged)
     else:
         keyed = people.keyed_rows(workspace, scratch, parsed, judged)
-    rows = workspace.write_scratch(file, *keyed)
-    return row_counts.tally(workspace.engine, rows, name, parsed.forms.get("time"), study)
+    return workspace.write_scratch(file, *keyed)
 
 
 def _account_for_bad_rows(

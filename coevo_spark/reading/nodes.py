@@ -19,9 +19,6 @@ _BUCKETS = 256
 _BYTES_PER_NODE = 40
 _SCHEMA = "key int, node string, caseless string, sources long"
 
-Ids = dict[str, Column]
-"""What to look up for each row, by the key that names the column."""
-
 
 @dataclass(frozen=True)
 class Nodes:
@@ -29,8 +26,8 @@ class Nodes:
 
     table: DataFrame
     """key, node, caseless (null if that is lower(node)), and sources (a mask of `source_bit`)."""
-    lookups: list[tuple[Ids, DataFrame]]
-    """The arguments of `with_keys`, for each source."""
+    keys: list[tuple[IdColumn, DataFrame]]
+    """For each column of ids: key, cell."""
     digest: str
     neighbours: list[int]
     """For each source, the mask of all sources that hold one of its ids."""
@@ -38,6 +35,13 @@ class Nodes:
     has_padding: bool
     has_labels: bool
     """Whether an id could be the label of a summary line."""
+
+    def with_keys(self, frame: DataFrame, source: int) -> DataFrame:
+        """Adds each id's key as `NAME_key`, which is null where the cell is empty."""
+        for column, keys in self.keys:
+            if column.index == source:
+                frame = column.with_keys(frame, keys)
+        return frame
 
 
 def assign_keys(workspace: Workspace, sources: list[Opened], ignore_case: bool) -> Nodes:
@@ -69,19 +73,18 @@ def assign_keys(workspace: Workspace, sources: list[Opened], ignore_case: bool) 
         bits = pick("id_column", [source_bit(column.index) for column in columns]).cast("long")
         workspace.place("nodes").delete()
         table, found = _keep_nodes(workspace, spelled.withColumn("bit", bits), len(sources))
-        lookups = _spelled_lookups(workspace, columns, spelled, len(sources))
+        # One cell can be two ids in two columns.
+        keyed = look_up(spelled, all_nodes(workspace), "node")
+        keyed = workspace.write_scratch(
+            "sources/keys", keyed, "id_column int, key int, cell string"
+        )
+        keys = [keyed.where(f"id_column = {number}") for number in range(len(columns))]
     else:
-        lookups = [
-            (
-                {column.key: column.cell for column in columns if column.index == index},
-                all_nodes(workspace),
-            )
-            for index in range(len(sources))
-        ]
+        keys = [table.withColumnRenamed("node", "cell")] * len(columns)
     _refuse_too_many(workspace, found.nodes, found.bytes or 0)
     return Nodes(
         table,
-        lookups,
+        list(zip(columns, keys, strict=True)),
         found.digest,
         [mask or 0 for mask in found.neighbours],
         *map(bool, (found.has_case, found.has_padding, found.has_labels)),
@@ -91,14 +94,6 @@ def assign_keys(workspace: Workspace, sources: list[Opened], ignore_case: bool) 
 def all_nodes(read: Workspace) -> DataFrame:
     """key, node: every id that the sources hold."""
     return read.read_scratch("nodes").select("key", "node")
-
-
-def with_keys(frame: DataFrame, ids: Ids, nodes: DataFrame) -> DataFrame:
-    """Adds each id's key as `NAME_key`, which is null where the cell is empty."""
-    for name, text in ids.items():
-        keys = nodes.toDF(f"{name}_key", f"{name}_id")
-        frame = keys.join(frame.withColumn(f"{name}_id", text), f"{name}_id", "right")
-    return frame
 
 
 def held_by(index: int) -> Column:
@@ -143,23 +138,6 @@ def _keep_nodes(workspace: Workspace, names: DataFrame, sources: int) -> tuple[D
         neighbour_masks(sources),
     )
     return table, workspace.engine.collect(totals.crossJoin(others))[0]
-
-
-def _spelled_lookups(
-    workspace: Workspace, columns: list[IdColumn], spelled: DataFrame, sources: int
-) -> list[tuple[Ids, DataFrame]]:
-    """One cell can be two ids in two columns, so it is looked up with its column's number."""
-    keyed = look_up(spelled, all_nodes(workspace), "node")
-    keys = workspace.write_scratch("sources/keys", keyed, "id_column int, cell string, key int")
-    lookups = []
-    for index in range(sources):
-        own = {number: column for number, column in enumerate(columns) if column.index == index}
-        ids = {
-            column.key: F.concat(F.lit(f"{number} "), column.cell) for number, column in own.items()
-        }
-        text = F.concat_ws(" ", F.col("id_column").cast("string"), "cell")
-        lookups.append((ids, keys.where(F.col("id_column").isin(*own)).select("key", text)))
-    return lookups
 
 
 def _refuse_too_many(workspace: Workspace, nodes: int, text_bytes: int) -> None:

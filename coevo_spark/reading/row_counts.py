@@ -1,13 +1,13 @@
 """Counts a source's rows, and sums up its times."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, Row
 from pyspark.sql import functions as F
 
 from coevo_spark.engine.engine import Engine
 from coevo_spark.engine.frames import digest
+from coevo_spark.engine.together import collect_each
 from coevo_spark.errors import CoevoError
 from coevo_spark.reading.rows import BAD, FILTERED, LINK, NO_TIME, REPEATED, SELF_LINK
 from coevo_spark.reading.times.form import TimeForm
@@ -41,9 +41,19 @@ class Tally:
         }
 
 
-def tally(engine: Engine, rows: DataFrame, name: str, form: TimeForm | None, study: Study) -> Tally:
-    settings = study.sources[name]
-    weight = settings.column_keys().get("weight")
+def tallies(
+    engine: Engine, study: Study, rows: dict[str, DataFrame], forms: dict[str, TimeForm | None]
+) -> dict[str, Tally]:
+    """All are by source."""
+    found = collect_each(engine, [_totals(own, study) for own in rows.values()])
+    return {
+        name: _tally(totals, name, forms[name], study)
+        for name, totals in zip(rows, found, strict=True)
+    }
+
+
+def _totals(rows: DataFrame, study: Study) -> DataFrame:
+    weight = "links" in rows.columns
     clock = Clock(study.timezone)
     start = clock.instant(study.start) if study.start else NO_TIME + 1
     end = clock.instant(study.end) if study.end else -NO_TIME
@@ -67,26 +77,24 @@ def tally(engine: Engine, rows: DataFrame, name: str, form: TimeForm | None, stu
     hashed = digest(*values).alias("digest")
     if "time" not in rows.columns:
         rows = rows.withColumn("time", F.lit(NO_TIME))
-    totals = rows.groupBy("status").agg(*map(F.expr, sums), hashed)
-    groups = {row.status: row for row in engine.collect(totals)}
+    return rows.groupBy("status").agg(*map(F.expr, sums), hashed)
 
-    def span(of: str) -> Any:
-        edges = (
-            tuple(groups[LINK][f"{edge}_{of}"] for edge in ("min", "max")) if LINK in groups else ()
-        )
-        return edges if edges and edges[0] is not None else None
 
-    dates = Dates(
-        span("dated"), span("inside"), form.covers if form else None, bool(form and form.is_elapsed)
-    )
-    if form and dates.span and isinstance(settings, Timed):
-        refuse_future(name, settings.time, dates.span, form, study)
-    by_status = {status: row.rows for status, row in groups.items()}
-    links = groups.get(LINK)
-    if links and links.total >= _MOST_LINKS:
+def _tally(totals: list[Row], name: str, form: TimeForm | None, study: Study) -> Tally:
+    settings, by_status = study.sources[name], {row.status: row.rows for row in totals}
+    dates = Dates(None, None, form.covers if form else None, bool(form and form.is_elapsed))
+    links = next((row for row in totals if row.status == LINK), None)
+    if links is None:
+        return Tally(by_status, dates, True, "")
+    if links.min_inside is not None:
+        dates = replace(dates, inside=(links.min_inside, links.max_inside))
+    if form and isinstance(settings, Timed) and links.min_dated is not None:
+        dates = replace(dates, span=(span := (links.min_dated, links.max_dated)))
+        refuse_future(name, settings.time, span, form, study)
+    if links.total >= _MOST_LINKS:
         raise CoevoError(
-            f"The weights in {weight!r} sum to {links.total:.3g}, and the limit is "
-            f"{_MOST_LINKS:g}. Give them in a larger unit."
+            f"The weights in {settings.column_keys()['weight']!r} sum to {links.total:.3g}, and "
+            f"the limit is {_MOST_LINKS:g}. Give them in a larger unit."
         )
-    is_whole, hashes = (links.whole and links.total < 1e15, links.digest) if links else (True, "")
-    return Tally(by_status, dates, is_whole, f"{by_status.get(LINK)}:{hashes}")
+    is_whole = links.whole and links.total < 1e15
+    return Tally(by_status, dates, is_whole, f"{links.rows}:{links.digest}")

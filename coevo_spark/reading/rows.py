@@ -1,13 +1,15 @@
 """Judges each row of a source: filtered, bad, a self-link, or a link."""
 
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import or_
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from coevo_spark.reading.cells import as_text, category_or_null, text_or_null, trimmed
-from coevo_spark.reading.formats.names import LINE
-from coevo_spark.reading.nodes import Ids, with_keys
+from coevo_spark.reading.formats.names import ID_KEYS, LINE
+from coevo_spark.reading.nodes import Nodes
 from coevo_spark.reading.numbers import cell, plain_number
 from coevo_spark.reading.sources import Opened
 from coevo_spark.reading.times.columns import form_of_columns
@@ -34,18 +36,20 @@ class Parsed:
     """What can be wrong with a row, by the reason that is given for it."""
     forms: dict[str, TimeForm]
 
-    def judged(self, ids: Ids, nodes: DataFrame) -> DataFrame:
-        """Adds the ids' keys, and the `reason` why a row that passes is bad, if it is."""
+    def judged(self, nodes: Nodes, index: int) -> DataFrame:
+        """Adds the ids' keys, `is_bad`, and the `reason` why a row is bad, if it is."""
         # Flags are lighter to carry through the joins than the cells that they are made from.
-        flags = {f"fault{index}": fault for index, fault in enumerate(self.faults.values())}
+        flags = {f"fault{number}": fault for number, fault in enumerate(self.faults.values())}
         frame = self.frame.withColumns(flags | {"is_split": F.col(LINE).isNull()})
+        ids = (key for key in ID_KEYS if key in self.source.names)
         faults = {"its line does not split into the source's columns": ~F.col("is_split")}
-        faults |= {f"{name} is empty": F.col(f"{name}_key").isNull() for name in ids}
+        faults |= {f"{key} is empty": F.col(f"{key}_key").isNull() for key in ids}
         faults |= dict(zip(self.faults, map(F.col, flags), strict=True))
-        reasons = F.when(~F.col("passes") & F.col("is_split"), F.lit(None))
-        for reason, fault in faults.items():
-            reasons = reasons.when(fault, reason)
-        return with_keys(frame, ids, nodes).withColumn("reason", reasons)
+        is_bad = (F.col("passes") | ~F.col("is_split")) & reduce(or_, faults.values())
+        reason = F.coalesce(*(F.when(fault, reason) for reason, fault in faults.items()))
+        return nodes.with_keys(frame, index).withColumns(
+            {"is_bad": is_bad, "reason": F.when(is_bad, reason)}
+        )
 
 
 def parse(name: str, source: Opened, study: Study) -> Parsed:
@@ -60,14 +64,14 @@ def parse(name: str, source: Opened, study: Study) -> Parsed:
         forms["time"] = form_of_columns(source, "time", settings.time_format, study)
         timed = replace(source, frame=forms["time"].with_instant(source.frame, "time_at", clock))
         if settings.snapshots or not settings.is_state:
-            faults["time is empty"] = ~forms["time"].is_given
+            faults["time is empty"] = F.when(F.col("time_at").isNull(), ~forms["time"].is_given)
     if settings.until:
         timed = without_open_ends(timed, forms.get("time"))
         hint = forms["time"].name if forms else None
         forms["until"] = form_of_columns(timed, "until", settings.time_format, study, hint)
         timed = replace(timed, frame=forms["until"].with_instant(timed.frame, "until_at", clock))
     for key, form in forms.items():
-        faults[f"{key} is unreadable"] = form.is_given & F.col(f"{key}_at").isNull()
+        faults[f"{key} is unreadable"] = F.when(F.col(f"{key}_at").isNull(), form.is_given)
     frame = mark_passing(name, timed, study, forms)
     if settings.until:
         timed = replace(timed, frame=frame)
@@ -115,7 +119,7 @@ def _parse_attributes(name: str, source: Opened, settings: Attributes, study: St
 
 
 def row_status(is_self_link: Column | None = None) -> Column:
-    status = F.when(F.col("reason").isNotNull(), BAD).when(~F.col("passes"), FILTERED)
+    status = F.when(F.col("is_bad"), BAD).when(~F.col("passes"), FILTERED)
     return (status if is_self_link is None else status.when(is_self_link, SELF_LINK)).otherwise(
         LINK
     )

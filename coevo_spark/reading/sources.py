@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any
 
 from pyspark.errors import AnalysisException, ParseException
@@ -11,28 +10,20 @@ from pyspark.sql import functions as F
 
 from coevo_spark.engine.engine import Engine
 from coevo_spark.engine.frames import union
-from coevo_spark.engine.machine import cores
 from coevo_spark.engine.numbered import can_number, read_numbered
 from coevo_spark.engine.threads import map_in_parallel
 from coevo_spark.errors import CoevoError
 from coevo_spark.reading.cells import as_text
-from coevo_spark.reading.decoding import (
-    Part,
-    column_names,
-    decode_file,
-    decode_on_executors,
-    naming_source,
-    write_decoded,
-)
+from coevo_spark.reading.decoding import Decoder, Part, column_names, naming_source
 from coevo_spark.reading.files import File, find, is_delta_table
 from coevo_spark.reading.formats import typed
 from coevo_spark.reading.formats.json_records import may_lack
-from coevo_spark.reading.formats.names import FILE, LINE, Wanted, plain, positions
+from coevo_spark.reading.formats.names import FILE, ID_KEYS, LINE, Wanted, plain, positions
 from coevo_spark.reading.ids import holds_lists
 from coevo_spark.reading.lists import split_receivers
 from coevo_spark.reading.times.file_names import times_in_names
 from coevo_spark.store.locations import Location
-from coevo_spark.study import Relation, Source
+from coevo_spark.study import Source
 
 _WHOLE_TYPES = ("tinyint", "smallint", "int", "bigint", "long")
 # Columns that are read in place have no spaces in their names.
@@ -104,29 +95,33 @@ def open_source(
     # A filter on the receiver sees each id of a list alone, so it gets a copy of `dst`.
     copies = [key for key in names if key.startswith("where") and names[key] == names.get("dst")]
     wanted = {key: name for key, name in names.items() if key not in copies}
+    # Integers are quicker to match and to read. A filter or `split` needs the receiver's own text.
+    split = getattr(source, "split", None)
+    integers = {*ID_KEYS, "time", "weight"} - ({"dst"} if copies or split else set())
+    decoder = Decoder(wanted, source, scratch, integers)
     if frame is not None:
         label = f"{name} (frame)"
         with naming_source(label):
-            parts = _frame_parts(engine, frame, wanted, scratch)
+            parts = _frame_parts(engine, frame, decoder)
     elif source.table and not source.path:
         label = f"{name} (table {source.table})"
         with naming_source(label):
-            parts = _frame_parts(engine, _load(engine, source.table, None), wanted, scratch)
+            parts = _frame_parts(engine, _load(engine, source.table, None), decoder)
     else:
         place = engine.locate(source.path)
         label = f"{name} ({place}{f', table {source.table}' if source.table else ''})"
         with naming_source(name):
             if is_delta_table(place):
-                parts = _frame_parts(engine, _load(engine, None, place), wanted, scratch)
+                parts = _frame_parts(engine, _load(engine, None, place), decoder)
             else:
                 found = _with_times(find(place), source, wanted)
-                parts = _file_parts(engine, found, source, wanted, scratch)
-    rows, types = _united(engine, [part for part in parts if part], [*wanted, LINE])
-    if isinstance(source, Relation) and source.split and types["dst"] == "string":
-        rows = split_receivers(rows, source.split)
+                parts = _file_parts(engine, found, replace(decoder, several_files=len(found) > 1))
+    rows, types = _united(engine, parts, [*wanted, LINE])
+    if split and types["dst"] == "string":
+        rows = split_receivers(rows, split)
     for key in copies:
         rows, types[key] = rows.withColumn(key, F.col("dst")), types["dst"]
-    delimiters = frozenset(part.delimiter for part in parts if part)
+    delimiters = frozenset(part.delimiter for part in parts)
     opened = Opened(engine, label, source, rows, types, names, delimiters, [*map(str, found)])
     if any(file.format == "json" for file in found):
         for key in filter(may_lack, wanted):
@@ -164,15 +159,14 @@ def _load(engine: Engine, table: str | None, delta: Location | None) -> DataFram
     return frame
 
 
-def _frame_parts(
-    engine: Engine, frame: Any, wanted: Wanted, scratch: Location
-) -> list[Part | None]:
+def _frame_parts(engine: Engine, frame: Any, decoder: Decoder) -> list[Part]:
+    wanted, scratch = decoder.wanted, decoder.folder
     if type(frame).__module__.startswith("pyspark.pandas"):
         frame = frame.to_spark()
     if not is_spark_frame(frame):
         if not hasattr(frame, "itertuples"):
             raise CoevoError(f"a Spark or pandas DataFrame is needed, not {type(frame).__name__}.")
-        return [write_decoded(typed.decode_pandas(frame, wanted), scratch / "frame.parquet")]
+        return decoder.write(typed.decode_pandas(frame, wanted), "frame")
     fields = frame.schema.fields
     places = positions([column.name for column in fields], wanted)
     kinds = {key: fields[index].dataType for key, index in places.items()}
@@ -198,10 +192,8 @@ def _common_type(kind: str) -> str:
     )
 
 
-def _file_parts(
-    engine: Engine, found: list[File], source: Source, wanted: Wanted, scratch: Location
-) -> list[Part | None]:
-    place = found[0].place
+def _file_parts(engine: Engine, found: list[File], decoder: Decoder) -> list[Part]:
+    place, wanted = found[0].place, decoder.wanted
     is_reachable = (engine.shares_our_disk or place.is_shared) and not place.has_login
     is_reachable = is_reachable and can_number(engine, len(found))
 
@@ -217,22 +209,8 @@ def _file_parts(
         return Part(file.place, columns, file=index) if columns and is_seen else None
 
     parts = map_in_parallel(in_place, range(len(found)))
-    jobs = [
-        partial(
-            decode_file,
-            file,
-            wanted,
-            source,
-            scratch / f"{index}.parquet",
-            index if len(found) > 1 else None,
-        )
-        for index, file in enumerate(found)
-        if parts[index] is None
-    ]
-    staged = None
-    if place.is_shared and not engine.shares_our_disk and len(jobs) > cores():
-        staged = decode_on_executors(engine, jobs)
-    return parts + (staged or map_in_parallel(lambda job: job(), jobs, most=cores()))
+    others = {index: file for index, file in enumerate(found) if not parts[index]}
+    return [*filter(None, parts), *decoder.files(engine, others)]
 
 
 def _united(engine: Engine, parts: list[Part], keys: list[str]) -> tuple[DataFrame, dict[str, str]]:

@@ -5,10 +5,9 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, Row
 from pyspark.sql import functions as F
 
-from coevo_spark.engine.engine import Engine
 from coevo_spark.model.relations import RelationInfo
 from coevo_spark.reading.rows import LINK, NO_TIME
 from coevo_spark.timeline.length import HOUR, SECOND, PeriodLength
@@ -48,14 +47,13 @@ def kept_rows(rows: DataFrame, is_state: bool, window: Span) -> DataFrame:
     return rows.where(f"status = {LINK} AND time >= {first}L AND time < {window[1]}L")
 
 
-def spread(
-    engine: Engine, kept: DataFrame, relation: RelationInfo, periods: Periods, covers: str | None
-) -> Spread:
+def slot_totals(kept: DataFrame, relation: RelationInfo, periods: Periods) -> DataFrame:
+    """What `spread` needs."""
     start, end = periods.bounds[0], periods.bounds[-1]
     # Hours show how coarse the times are; where periods are long, so are the steps that matter.
     step = max(HOUR, (end - start) // (24 * len(periods)))
-    idle, ended = "max(0)", "max(0)"
-    if relation.has_until:
+    idle, ended = "max(0L)", "max(0L)"
+    if relation.has_until and not relation.has_snapshots:  # lists show how it was recorded
         idle = f"count(if(until < {start}L, 1, NULL))"
         ended = f"count(if(until >= {start}L AND until < {end}L, 1, NULL))"
     elif relation.has_weights:
@@ -66,11 +64,16 @@ def spread(
         f"(greatest(time, {start}L) - ({start}L)) div {step}L AS slot",
     )
     sums = ("min(time) first", "max(time) last", "count(*) rows", f"{idle} idle", f"{ended} ended")
-    found = engine.collect(slotted.groupBy("period", "slot").agg(*map(F.expr, sums)))
+    return slotted.groupBy("period", "slot").agg(*map(F.expr, sums))
+
+
+def spread(
+    found: list[Row], relation: RelationInfo, periods: Periods, covers: str | None
+) -> Spread:
     slots = sorted(Slot(row.first, row.last, row.rows, row.period) for row in found)
     slots = [slot for slot in slots if slot.period >= 0]
     total, idle_rows, ends = (sum(row[name] for row in found) for name in ("rows", "idle", "ended"))
-    since = start if relation.is_state else None
+    since = periods.bounds[0] if relation.is_state else None
     return Spread(total, total - idle_rows, ends, slots, _resolution(slots, covers, since))
 
 

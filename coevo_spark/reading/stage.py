@@ -1,11 +1,13 @@
 """The stage `read`: from the study's sources to kept rows, their accounts, and the timeline."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from itertools import groupby, pairwise
 from typing import Any
 
-from coevo_spark.engine.threads import map_in_parallel
+from pyspark.sql import DataFrame
+
+from coevo_spark.engine.together import collect_each
 from coevo_spark.model.relations import RelationInfo
 from coevo_spark.model.rows import KeptRows, RowFacts
 from coevo_spark.model.timeline import Timeline
@@ -15,7 +17,7 @@ from coevo_spark.reading.logs import Logs, SharedSource, file_name, read_logs
 from coevo_spark.reading.rejects import REJECTED
 from coevo_spark.reading.rows import LINK, NO_TIME
 from coevo_spark.reading.snapshots import first_list_notices, keep_spells
-from coevo_spark.reading.spread import Spread, kept_rows, spread
+from coevo_spark.reading.spread import Spread, kept_rows, slot_totals, spread
 from coevo_spark.reading.window import Calendar
 from coevo_spark.store.schemas import Table
 from coevo_spark.store.workspace import Rows, Workspace
@@ -106,14 +108,15 @@ def read(workspace: Workspace, study: Study, frames: Mapping[str, Any]) -> ReadF
         if name in study.relations:
             notices += first_list_notices(name, logs.tallies[name].dates, calendar, periods)
 
-    def spread_of(relation: RelationInfo) -> Spread:
-        rows = workspace.read_scratch(file_name(study, relation.name))
-        kept, covers = kept_rows(rows, relation.is_state, window), calendar.covers(relation.name)
-        if relation.has_snapshots:  # the lists show how it was recorded, whatever they end
-            relation = replace(relation, has_until=False)
-        return spread(workspace.engine, kept, relation, periods, covers)
+    def totals(info: RelationInfo) -> DataFrame:
+        rows = workspace.read_scratch(file_name(study, info.name))
+        return slot_totals(kept_rows(rows, info.is_state, window), info, periods)
 
-    spreads = dict(zip(timed, map_in_parallel(spread_of, timed.values()), strict=True))
+    slots = collect_each(workspace.engine, [*map(totals, timed.values())])
+    spreads = {
+        name: spread(own, timed[name], periods, calendar.covers(name))
+        for name, own in zip(timed, slots, strict=True)
+    }
     for name, found in spreads.items():
         calendar.refuse_empty(name, found, logs.tallies[name].accounts(found.kept), periods)
     resolutions = {name: spreads.pop(name).resolution_seconds or 0 for name in memberships}

@@ -4,7 +4,7 @@ import pytest
 
 from coevo_spark import CoevoError
 from coevo_spark.model.spells import spells
-from coevo_spark.reading import sources
+from coevo_spark.reading import decoding
 from tests.logs import activity, day, read, state, write
 from tests.reading.kept import csv_text, kept
 
@@ -40,8 +40,8 @@ def test_one_log_for_all_relations_is_decoded_once(tmp_path, spark, monkeypatch)
         ("c", "b", day(1), "login", "", ""),
     ]
     path = write(tmp_path, csv_text("from,to,at,type,amount,end", rows))
-    calls, decode = [], sources.decode_file
-    monkeypatch.setattr(sources, "decode_file", lambda *given: calls.append(1) or decode(*given))
+    calls, decode = [], decoding.decoded
+    monkeypatch.setattr(decoding, "decoded", lambda *given: calls.append(1) or decode(*given))
     defaults = {"path": path, "src": "from", "dst": "to", "time": "at", "weight": "amount"}
     relations = {
         "trade": {"kind": "activity", "where": "type = 'trade'"},

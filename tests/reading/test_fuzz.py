@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from coevo_spark import CoevoError, Study
 from coevo_spark.cli.init import write_draft
 from coevo_spark.reading import files
-from coevo_spark.reading.decoding import decode_file, decoded
+from coevo_spark.reading.decoding import Decoder, decoded
 from coevo_spark.store.locations import Location
 from coevo_spark.study import Communities, Groups, Relation, Source
 from coevo_spark.timeline.patterns import compile_pattern
@@ -131,8 +131,8 @@ def test_header_finding(tmp_path, content, named, suffix):
     file = files.find(Location.of(write(tmp_path, content, f"log.{suffix}")))[0]
     source = Source(columns=list(WANTED) if named else None)
     with suppress(CoevoError):
-        part = decode_file(file, WANTED, source, Location.of(tmp_path / "staged.parquet"))
-        assert part is None or set(WANTED) <= set(part.columns)
+        parts = Decoder(WANTED, source, Location.of(tmp_path), integers=WANTED).file(0, file)
+        assert all(set(WANTED) <= set(part.columns) for part in parts)
 
 
 @reusing_fixtures

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from difflib import get_close_matches
+from functools import lru_cache
 
 from coevo_spark.errors import CoevoError, examples
 
@@ -21,6 +22,7 @@ FILE = "file"
 """The column with the index of a row's file among its source's files."""
 
 
+@lru_cache(4096)
 def plain(name: str) -> str:
     """A name without what people vary: case, spaces, dashes, quotes and a leading #."""
     name = unicodedata.normalize("NFKC", name).casefold()

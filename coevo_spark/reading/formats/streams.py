@@ -3,6 +3,7 @@
 import codecs
 import json
 import re
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -12,13 +13,46 @@ from coevo_spark.reading.files import File
 from coevo_spark.reading.formats.unread import refuse_unread
 from coevo_spark.study.limits import MAX_LINE_BYTES
 
+_RANGE_BYTES = 32 << 20
+
 
 def open_utf8(file: File, encoding: str) -> Any:
+    other = _other_than_utf8(file, encoding)
+    return pa.transcoding_input_stream(file.open(), other, "utf-8") if other else file.open()
+
+
+def ranges(file: File, encoding: str) -> list[File]:
+    """The file in pieces. Only in plain UTF-8 is every byte 10 the end of a line."""
+    is_plain = file.size > _RANGE_BYTES and file.format == "text" and not file.is_packed
+    if not is_plain or _other_than_utf8(file, encoding):
+        return [file]
+    starts = range(0, file.size, _RANGE_BYTES)
+    return [replace(file, range=(start, start + _RANGE_BYTES)) for start in starts]
+
+
+def open_rows(file: File, encoding: str, skip: int) -> Any:
+    """The text after the first `skip` bytes, as far as it is in the file's range."""
+    if not file.range:
+        stream = open_utf8(file, encoding)
+        stream.read(skip)
+        return stream
+    whole = file.open_seekable()
+    start, end = (_line_end(whole, max(edge, skip)) if edge else skip for edge in file.range)
+    return whole.get_stream(start, end - start)
+
+
+def _line_end(whole: pa.NativeFile, offset: int) -> int:
+    ahead = whole.read_at(MAX_LINE_BYTES, offset := min(offset, whole.size()))
+    if len(line := ahead.partition(b"\n")[0]) == MAX_LINE_BYTES:
+        raise long_line()
+    return offset + len(line)
+
+
+def _other_than_utf8(file: File, encoding: str) -> str | None:
     if encoding == "utf-8":
         with file.open() as stream:
             encoding = json.detect_encoding(stream.read(4))  # heeds a byte-order mark
-    is_utf8 = encoding in ("utf-8", "utf-8-sig")
-    return file.open() if is_utf8 else pa.transcoding_input_stream(file.open(), encoding, "utf-8")
+    return None if encoding in ("utf-8", "utf-8-sig") else encoding
 
 
 def read_head(file: File, encoding: str) -> tuple[str, int]:

@@ -22,7 +22,7 @@ from coevo_spark.reading.formats.layout import (
     is_marked,
 )
 from coevo_spark.reading.formats.names import LINE, Wanted, plain, positions
-from coevo_spark.reading.formats.streams import long_line, open_utf8, read_head
+from coevo_spark.reading.formats.streams import long_line, open_rows, read_head
 from coevo_spark.reading.formats.summary_lines import with_summaries_marked
 from coevo_spark.study import Source
 from coevo_spark.study.limits import MAX_LINE_BYTES
@@ -40,9 +40,8 @@ def decode(file: File, wanted: Wanted, source: Source) -> Iterator[pa.Table]:
     places = positions(layout.names, wanted)
     is_wrapped = bool(re.search(f'(^|{re.escape(layout.delimiter)})( +|=)"', head[:65536], re.M))
     notes = {"delimiter": layout.delimiter}
-    with open_utf8(file, source.encoding) as stream:
-        stream.read(mark + len(head[: layout.skip].encode()))
-        blocks = _blocks(stream, layout, places) if head[layout.skip :].strip() else ()
+    with open_rows(file, source.encoding, mark + len(head[: layout.skip].encode())) as stream:
+        blocks = _blocks(stream, layout, places, file) if head[layout.skip :].strip() else ()
         for fields, lines in blocks:
             columns = {key: fields[index] for key, index in places.items()}
             if is_wrapped:
@@ -59,13 +58,20 @@ def column_names(file: File, source: Source) -> list[str]:
     return guess_layout(read_head(file, source.encoding)[0], source.delimiter).names
 
 
-def _blocks(stream: Any, layout: Layout, places: dict[str, int]) -> Iterator[tuple[list[Any], Any]]:
+def _blocks(
+    stream: Any, layout: Layout, places: dict[str, int], file: File
+) -> Iterator[tuple[list[Any], Any]]:
     """Blocks of rows as their fields, and the lines of those that could not be split."""
     ragged: list[str] = []
 
     def set_aside(row: Any) -> str:
         ragged.append(row.text)
         return "skip"
+
+    def mended(count: int) -> tuple[list[Any], Any]:
+        lines, ragged[:count] = ragged[:count], []
+        _refuse_swallowed_rows(pa.array(lines), layout, file)
+        return _mended(lines, layout, places)
 
     names = [str(index) for index in range(len(layout.names))]
     options = (
@@ -83,17 +89,18 @@ def _blocks(stream: Any, layout: Layout, places: dict[str, int]) -> Iterator[tup
         ),
     )
     try:
-        for batch in csv.open_csv(_Checked(stream, layout.delimiter == " "), *options):
+        for batch in csv.open_csv(
+            _Checked(stream, layout.delimiter == " ", bool(file.range)), *options
+        ):
             for column in batch.columns:
-                _refuse_swallowed_rows(column, layout)
+                _refuse_swallowed_rows(column, layout, file)
             yield batch.columns, pa.nulls(len(batch), pa.string())
-            if count := len(ragged):
-                yield _mended(ragged[:count], layout, places)
-                del ragged[:count]
+            if ragged:
+                yield mended(len(ragged))
     except pa.ArrowInvalid as error:
         raise (long_line() if "straddl" in str(error) else error) from None
     if ragged:
-        yield _mended(ragged, layout, places)
+        yield mended(len(ragged))
 
 
 class _Checked:
@@ -101,12 +108,16 @@ class _Checked:
 
     closed = False
 
-    def __init__(self, stream: Any, tabs_are_spaces: bool) -> None:
+    def __init__(self, stream: Any, tabs_are_spaces: bool, is_range: bool) -> None:
         self._stream, self._tabs_are_spaces = stream, tabs_are_spaces
         self._decoder = codecs.getincrementaldecoder("utf-8")()
+        # A quote that is open at the end of a range takes in these line ends, and so shows.
+        self._end = b"\n\n" * is_range
 
     def read(self, size: int) -> bytes:
-        block: bytes = self._stream.read(size)
+        block: bytes = self._stream.read(size - len(self._end))
+        if len(block) + len(self._end) < size:
+            block, self._end = block + self._end, b""
         if not block.isascii() or self._decoder.getstate()[0]:
             self._decoder.decode(block, final=not block)
         return block.replace(b"\t", b" ") if self._tabs_are_spaces else block
@@ -117,7 +128,6 @@ class _Checked:
 
 def _mended(lines: list[str], layout: Layout, places: dict[str, int]) -> tuple[list[Any], Any]:
     """Lines with too few fields are filled up; those with too many are handed on as lines."""
-    _refuse_swallowed_rows(pa.array(lines), layout)
     width = len(layout.names)
     ends_in_time = layout.delimiter == " " and width - 1 in (
         places.get("time"),
@@ -177,10 +187,12 @@ def _holds_byte(field: pa.Array, character: str) -> bool:
     return data is not None and bool((np.frombuffer(data, np.uint8) == character.encode()[0]).any())
 
 
-def _refuse_swallowed_rows(field: pa.Array, layout: Layout) -> None:
+def _refuse_swallowed_rows(field: pa.Array, layout: Layout, file: File) -> None:
     """A quote that is never closed turns the rows after it into one value."""
     if not (_holds_byte(field, "\n") or _holds_byte(field, "\r")):
         return
+    if file.range:
+        raise CoevoError("a quote may go on in the next range.")
     for value in field.filter(pc.match_substring_regex(field, "[\r\n]")).to_pylist():
         later = [line for line in value.splitlines()[1:] if line]
         rows = sum(len(layout.split(line)) == len(layout.names) for line in later)

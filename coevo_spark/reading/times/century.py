@@ -17,7 +17,7 @@ def last_short_year(study: Study) -> int:
 
 
 def century_sql(source: Opened, key: str, study: Study) -> str:
-    """SQL for the digits that go before `_year`. For `until` it needs the row's `time_at`."""
+    """SQL for what to add to `_year`. For `until` it needs the row's `time_at`."""
     year, last = "try_cast(_year AS INT)", last_short_year(study)
     is_past = f"{year} > {last if key.startswith('time') else last + _YEARS_OF_DOUBT}"
     if key.startswith("until") and source.names.keys() & {"time", "time_0"}:
@@ -25,4 +25,4 @@ def century_sql(source: Opened, key: str, study: Study) -> str:
         # An end shortly before its start is a mistake, and not a link of nearly a century.
         doubt = f"CASE WHEN {began} < 2000 AND {year} > {last} THEN {_YEARS_OF_DOUBT} ELSE 0 END"
         is_past = f"coalesce(1900 + {year} >= {began} - {doubt}, {is_past})"
-    return f"CASE WHEN {is_past} THEN '19' ELSE '20' END"
+    return f"CASE WHEN {is_past} THEN 1900 ELSE 2000 END"

@@ -5,7 +5,6 @@ from collections import Counter
 
 from pyspark.sql import functions as F
 
-from coevo_spark.engine.frames import count_if
 from coevo_spark.errors import examples
 from coevo_spark.reading.numbers import cell, number_pattern
 from coevo_spark.reading.sources import Opened
@@ -36,6 +35,7 @@ from coevo_spark.timeline.patterns import (
     compile_pattern,
 )
 
+_DIGITS = "^[0-9]+$"
 _NUMBER = re.compile(f"{number_pattern('.')}|{number_pattern(',')}")
 
 
@@ -50,17 +50,10 @@ def infer_time_format(
         spelling = compile_pattern(time_format)
         return written_form(source, key, spelling, count_shapes(source, key), study)
 
-    # One value tells which quick form to try. It is taken only if every value has it.
-    first = _first_value(source, key) if kind == "string" else ""
-    for pattern in PLAIN_ISO if not time_format else ():
-        if (
-            re.match(pattern, first)
-            and not source.aggregate(count_if(~F.col(key).rlike(pattern)))[0]
-        ):
-            return plain_iso_form(key, pattern, source.engine.is_in_utc())
-    numbers = (
-        Numbers.of(source, key, as_integers=True) if kind != "string" or first.isdigit() else None
-    )
+    patterns = _quick_patterns(source, key) if kind == "string" else {_DIGITS}
+    if not time_format and len(patterns) == 1 and patterns <= PLAIN_ISO.keys():
+        return plain_iso_form(key, patterns.pop(), source.engine.is_in_utc())
+    numbers = Numbers.of(source, key, as_integers=True) if _DIGITS in patterns else None
     if numbers is None or numbers.strays:
         shapes = count_shapes(source, key)
         if not time_format and not are_mostly_numbers(shapes):
@@ -100,6 +93,11 @@ def _usual_form(
     return written_form(source, key, spelling, shapes, study)
 
 
-def _first_value(source: Opened, key: str) -> str:
-    rows = source.engine.collect(source.frame.select(key).where(F.col(key).isNotNull()).limit(1))
-    return str(rows[0][0]) if rows else ""
+def _quick_patterns(source: Opened, key: str) -> set[str]:
+    """Those that the column's values have, and "" if any has none of them."""
+    patterns, text = [*PLAIN_ISO, _DIGITS, ""], F.col(key)
+    first = F.when(text.isNull(), None)
+    for index, pattern in enumerate(patterns):
+        first = first.when(text.rlike(pattern), index)
+    found = source.engine.collect(source.frame.select(first.alias("pattern")).distinct())
+    return {patterns[index] for (index,) in found if index is not None}

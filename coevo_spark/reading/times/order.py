@@ -40,11 +40,14 @@ _FEWEST_DAYS = 20  # different days of the month
 def infer_order(source: Opened, key: str, study: Study, hint: str | None) -> Spelling:
     """An order is taken only if the values rule out the others, or the `hint` has it."""
     file = F.col(FILE) if source.several_files else F.lit(0)
-    dates = source.frame.select(
-        F.regexp_extract(cell(source, key), _DATE, 0).alias("date"), file.alias("file")
+    # The dates are sought in the few different beginnings, and not in every row.
+    starts = source.frame.groupBy(F.substring(cell(source, key), 1, 12).alias("start"))
+    dates = starts.agg(F.collect_set(file).alias("files")).select(
+        F.regexp_extract("start", _DATE, 0).alias("date"), F.explode("files").alias("file")
     )
-    by_date = dates.where("date != ''").groupBy("date").agg(F.collect_set("file"))
+    by_date = dates.groupBy("date").agg(F.collect_set("file"))
     files: dict[str, list[int]] = dict(map(tuple, source.engine.collect(by_date)))
+    files = {text: own for text, own in files.items() if text}
     last_year = last_short_year(study)
     readings = {
         order: _days(list(files), order, last_year)

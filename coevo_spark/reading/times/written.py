@@ -1,7 +1,7 @@
 """Times that are written out, such as 31/12/2006 23:59 or Dec 31, 2006."""
 
+import re
 from collections import Counter
-from functools import partial
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
@@ -20,6 +20,8 @@ from coevo_spark.timeline.patterns import (
     Spelling,
 )
 
+Places = tuple[tuple[int, int], ...]
+
 _MOST_SHAPES = 20_000
 
 
@@ -33,9 +35,9 @@ def count_shapes(source: Opened, key: str) -> Counter[str]:
     texts = texts.withColumn("date", F.regexp_extract("text", SHORT_NAMED_DATE, 0))
     rest = "translate(substr(text, length(date) + 1), '023456789', '111111111')"
     shapes = texts.selectExpr(f"concat(date, {rest}) AS shape")
-    counts = shapes.where("shape IS NOT NULL").groupBy("shape").count()
-    commonest = counts.orderBy(F.desc("count"), "shape").limit(_MOST_SHAPES)
-    return Counter(dict(map(tuple, source.engine.collect(commonest))))
+    commonest = shapes.groupBy("shape").count().orderBy(F.desc("count"), "shape")
+    found = source.engine.collect(commonest.limit(_MOST_SHAPES))
+    return Counter({shape: count for shape, count in found if shape is not None})
 
 
 def usual_spelling(shapes: Counter[str]) -> Spelling:
@@ -54,7 +56,13 @@ def written_form(
     finest = (("hour", None), ("day", "1d"), ("month", "1mo"), ("year", "1y"))
     covers = next((span for part, span in finest if any(value.get(part) for value in values)), None)
     text = cell(source, key)
-    read = partial(_read, text=text, spelling=spelling, century=century_sql(source, key, study))
+    century, places = century_sql(source, key, study), _fixed_places(spelling, shapes)
+
+    def read(frame: DataFrame) -> DataFrame:
+        frame = _with_midnight(_with_parts(frame, text, spelling, places), spelling, century)
+        micros = F.expr(f"_midnight + {_time_of_day_sql()}")
+        return frame.withColumns({"_micros": micros, "_offset": F.expr(_offset_sql())})
+
     return TimeForm(spelling.name, read, F.coalesce(text != "-inf", F.lit(False)), covers)
 
 
@@ -65,38 +73,53 @@ def read_time_of_day(frame: DataFrame, text: Column) -> DataFrame:
     return frame.withColumns({"_micros": micros, "_offset": F.expr(_offset_sql())})
 
 
-def _read(frame: DataFrame, text: Column, spelling: Spelling, century: str) -> DataFrame:
-    micros = F.expr(f"{_midnight_sql(spelling, century)} + {_time_of_day_sql()}")
-    frame = _with_parts(frame, text, spelling)
-    return frame.withColumns({"_micros": micros, "_offset": F.expr(_offset_sql())})
+def _fixed_places(spelling: Spelling, shapes: Counter[str]) -> Places | None:
+    """Where each part starts and ends, if all values fit and agree on that."""
+    # With other digits as well, since a pattern can ask for the very digit 1.
+    texts = (text for shape in shapes for text in (shape, shape.replace("1", "2")))
+    matches = (re.fullmatch(spelling.regex, text) for text in texts)
+    found = {match.regs[1:] if match else None for match in matches}
+    return found.pop() if len(found) == 1 and len(shapes) + 1 < _MOST_SHAPES else None
 
 
-def _with_parts(frame: DataFrame, text: Column, spelling: Spelling) -> DataFrame:
-    # One pass of the expression lines the parts up; what does not match becomes bare bars.
-    groups = "|".join(f"${index + 1}" for index in range(len(spelling.parts)))
-    lined_up = F.regexp_replace(text, f"(?s)^(?:{spelling.regex}|.+)$", groups)
-    split = {
-        f"_{part}": F.expr(f"split_part(_parts, '|', {index + 1})")
-        for index, part in enumerate(spelling.parts)
-    }
+def _with_parts(
+    frame: DataFrame, text: Column, spelling: Spelling, places: Places | None = None
+) -> DataFrame:
+    """Adds the text of each part, such as `_year`, which is empty where there is none."""
+    if places:
+        cuts = [
+            f"substr(_text, {start + 1}, {end - start})" if end > 0 else "''"
+            for start, end in places
+        ]
+    else:
+        # One pass of the expression lines the parts up; what does not match becomes bare bars.
+        numbers = range(1, len(spelling.parts) + 1)
+        groups = "|".join(f"${number}" for number in numbers)
+        text = F.regexp_replace(text, f"(?s)^(?:{spelling.regex}|.+)$", groups)
+        cuts = [f"split_part(_text, '|', {number})" for number in numbers]
     absent = ("month", "day", "hour", "minute", "second", "fraction", "half", "zone")
-    return frame.withColumn("_parts", lined_up).withColumns(
-        {f"_{part}": F.lit("") for part in absent} | split
-    )
+    parts = dict.fromkeys(absent, "''") | dict(zip(spelling.parts, cuts, strict=True))
+    columns = {f"_{part}": F.expr(cut) for part, cut in parts.items()}
+    return frame.withColumn("_text", text).withColumns(columns)
 
 
 def _number(part: str, default: int = 0) -> str:
     return f"coalesce(try_cast({part} AS LONG), {default}L)"
 
 
-def _midnight_sql(spelling: Spelling, century: str) -> str:
-    century = f"CASE WHEN length(_year) > 2 THEN '' ELSE {century} END"
-    month = _number("_month", 1)
+def _with_midnight(frame: DataFrame, spelling: Spelling, century: str) -> DataFrame:
+    year = f"try_cast(_year AS INT) + CASE WHEN length(_year) > 2 THEN 0 ELSE {century} END"
+    month, day = _number("_month", 1), _number("_day", 1)
     if spelling.named_month:
         month = f"(instr('{' '.join(MONTHS)}', substr(_month, 1, 3)) + 3) div 4"
-    month, day = (f"lpad(CAST({n} AS STRING), 2, '0')" for n in (month, _number("_day", 1)))
-    date = f"try_cast(concat({century}, nullif(_year, ''), '-', {month}, '-', {day}) AS DATE)"
-    return f"unix_date({date}) * {DAY}L"
+    # make_date may fail the query for a date that does not exist, so it only gets first days.
+    first = (
+        f"CASE WHEN {month} BETWEEN 1 AND 12 THEN make_date({year}, CAST({month} AS INT), 1) END"
+    )
+    frame = frame.withColumns({"_first": F.expr(first), "_day": F.expr(day)})
+    exists = "_day BETWEEN 1 AND day(last_day(_first))"
+    midnight = f"CASE WHEN {exists} THEN (unix_date(_first) + _day - 1) * {DAY}L END"
+    return frame.withColumn("_midnight", F.expr(midnight))
 
 
 def _time_of_day_sql() -> str:
