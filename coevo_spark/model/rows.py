@@ -11,9 +11,8 @@ from coevo_spark.model.spells import spells
 from coevo_spark.reading.logs import rows_file
 from coevo_spark.reading.nodes import all_nodes
 from coevo_spark.reading.people import ATTRIBUTES_FILE
-from coevo_spark.reading.rows import LINK
+from coevo_spark.reading.rows import LINK, kept_rows
 from coevo_spark.reading.snapshots import spells_file
-from coevo_spark.reading.spread import kept_rows
 from coevo_spark.store.workspace import Workspace
 from coevo_spark.timeline.periods import Periods, Span
 

@@ -24,7 +24,6 @@ def text_or_null(text: Column) -> Column:
 
 
 def value_or_null(text: Column) -> Column:
-    """Trimmed and in lower case; null where the cell says that it has no value."""
     value = F.lower(trimmed(text))
     return F.when(~value.isin(*_NO_VALUE), value)
 

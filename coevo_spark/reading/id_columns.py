@@ -1,5 +1,6 @@
 """The sources' columns of ids. The engine finds their unusual cells, and the driver reads those."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
 
@@ -29,11 +30,15 @@ class IdColumn:
 
     @property
     def cell(self) -> Column:
-        return as_text(F.col(self.key), self.source.types[self.key])
+        return self.source.text(self.key)
+
+    @property
+    def kind(self) -> str:
+        return self.source.types[self.key]
 
     @property
     def is_float(self) -> bool:
-        return self.source.types[self.key] in ("float", "double")
+        return self.kind in ("float", "double")
 
     def distinct(self) -> DataFrame:
         """Each `cell` once."""
@@ -43,7 +48,7 @@ class IdColumn:
     def with_keys(self, frame: DataFrame, keys: DataFrame) -> DataFrame:
         """`keys` has the `key` of each `cell`. Integers are matched as they are, not as text."""
         name, value, cell = f"{self.key}_id", self.cell, F.col("cell")
-        if self.source.types[self.key] == "long":
+        if self.kind == "long":
             value, cell = F.col(self.key), F.expr("try_cast(cell AS LONG)")
             keys = keys.where(cell.cast("string") == F.col("cell"))
         keys = keys.select(F.col("key").alias(f"{self.key}_key"), cell.alias(name))
@@ -57,6 +62,20 @@ def id_columns(sources: list[Opened]) -> list[IdColumn]:
         for key in ID_KEYS
         if key in source.names
     ]
+
+
+def ids_as_written(columns: list[IdColumn]) -> DataFrame:
+    """node, bit: each cell with the sources that hold it, once for each type that it has."""
+    by_type = defaultdict(list)
+    for column in columns:
+        own = f"{column.key} AS value", f"{source_bit(column.index)}L AS bit"
+        by_type[column.kind].append(column.source.frame.selectExpr(*own))
+    return union(
+        in_many_groups(union(frames), "value")
+        .agg(F.bit_or("bit").alias("bit"))
+        .select(as_text(F.col("value"), kind).alias("node"), "bit")
+        for kind, frames in by_type.items()
+    )
 
 
 def source_bit(index: int) -> int:
@@ -100,7 +119,7 @@ def _read(unusual: pa.Table, columns: list[IdColumn]) -> pa.Table:
         source = column.source
         if column.is_float:  # only frames and tables bring floats this far
             with naming_source(source.label):
-                texts = cell_texts(texts.cast(pa.type_for_alias(source.types[column.key])))
+                texts = cell_texts(texts.cast(pa.type_for_alias(column.kind)))
         error = partial(source.error, column.key)
         cells.append(Cells(texts, error, source.semicolons, source.several_files))
     ids = ids_of(cells)

@@ -1,6 +1,7 @@
 """Cells of text that list several receivers."""
 
 import json
+from itertools import compress
 from typing import TYPE_CHECKING
 
 from pyspark.sql import Column, DataFrame
@@ -10,7 +11,6 @@ from coevo_spark.engine.frames import count_if
 from coevo_spark.errors import examples
 from coevo_spark.reading.cells import trimmed
 from coevo_spark.reading.ids import SPACES
-from coevo_spark.study import Relation
 
 if TYPE_CHECKING:
     from coevo_spark.reading.id_columns import IdColumn
@@ -46,19 +46,14 @@ def split_receivers(frame: DataFrame, separator: str) -> DataFrame:
 def refuse_lists(columns: list["IdColumn"], cells: DataFrame) -> None:
     """`cells` has each distinct `cell`, and as `id_column` an index into `columns`."""
     texts = cells.select("id_column", F.lower(trimmed(F.col("cell"))).alias("text"), "cell")
-    for number, column in enumerate(columns):
-        source, settings = column.source, column.source.settings
-        if column.key not in _REMEDIES or source.types[column.key] != "string":
+    flags = F.array(*(F.max(_is_list(F.col("text"), mark)) for mark in _SEPARATORS))
+    present = columns[0].source.engine.collect(texts.groupBy("id_column").agg(flags))
+    for number, found in sorted(map(tuple, present)):
+        column, source = columns[number], columns[number].source
+        if column.kind != "string" or getattr(source.settings, "split", False) is not None:
             continue
-        if not isinstance(settings, Relation) or settings.split is not None:
-            continue
-        own = texts.where(F.col("id_column") == number)
         marks = _SEPARATORS if column.key == "dst" else _CLEAR_SEPARATORS
-        flags = (F.max(_is_list(F.col("text"), mark)) for mark in marks)
-        present = source.engine.collect(
-            own.agg(*(flag.alias(f"_{index}") for index, flag in enumerate(flags)))
-        )[0]
-        for separator in (mark for mark, found in zip(marks, present, strict=True) if found):
+        for separator in compress(marks, found):
             if lists := _lists(columns, number, texts, separator):
                 shown = json.dumps(separator, ensure_ascii=False)
                 raise source.error(

@@ -1,7 +1,7 @@
 """From the study's sources to keyed rows and their counts."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from pyspark.sql import DataFrame
@@ -29,10 +29,10 @@ class Logs:
     time_formats: dict[str, str | None]
     """By source: the name of the format that its times were read in."""
     ids_digest: str
-    notices: list[str] = field(default_factory=list)
+    notices: list[str]
     """Sentences for `check` and the report. They name no node and no path."""
-    shared_sources: list[SharedSource] = field(default_factory=list)
-    separate: list[str] = field(default_factory=list)
+    shared_sources: list[SharedSource]
+    separate: list[str]
     """The relations that share no node with any other, which `separate_nodes` allows."""
 
 

@@ -7,7 +7,13 @@ from pyspark.sql import functions as F
 
 from coevo_spark.engine.frames import digest, look_up, pick, union
 from coevo_spark.errors import CoevoError
-from coevo_spark.reading.id_columns import IdColumn, id_columns, source_bit, spellings
+from coevo_spark.reading.id_columns import (
+    IdColumn,
+    id_columns,
+    ids_as_written,
+    source_bit,
+    spellings,
+)
 from coevo_spark.reading.ids import PADDED, UNUSUAL
 from coevo_spark.reading.lists import MAY_BE_LIST, refuse_lists
 from coevo_spark.reading.sources import Opened
@@ -47,13 +53,7 @@ class Nodes:
 def assign_keys(workspace: Workspace, sources: list[Opened], ignore_case: bool) -> Nodes:
     """Writes the working file `nodes`. Where each cell is its own id, that takes one pass."""
     columns = id_columns(sources)
-    names = union(
-        column.distinct().select(
-            F.col("cell").alias("node"), F.lit(source_bit(column.index)).cast("long").alias("bit")
-        )
-        for column in columns
-    )
-    table, found = _keep_nodes(workspace, names, len(sources))
+    table, found = _keep_nodes(workspace, ids_as_written(columns), len(sources))
     needs_spellings = (
         found.is_unusual
         or (ignore_case and found.has_case)

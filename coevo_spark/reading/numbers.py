@@ -5,7 +5,6 @@ from pyspark.sql import functions as F
 
 from coevo_spark.engine.frames import count_if
 from coevo_spark.errors import examples
-from coevo_spark.reading.cells import as_text, value_or_null
 from coevo_spark.reading.sources import Opened
 
 _SPACERS = "' \u00a0\u202f\u2019"
@@ -24,18 +23,14 @@ def number_pattern(mark: str) -> str:
 
 def plain_number(source: Opened, key: str) -> Column:
     """The column as text like -1234.5 or 1e-3, and null where it holds no number."""
-    text = cell(source, key)
+    text = source.cell(key)
     mark = "." if source.types[key] != "string" else source.settings.decimal or _mark(source, key)
     plain = F.translate(text, mark + _spacers(mark), ".")
     return F.when(text.rlike("^[0-9]+$"), text).when(text.rlike(number_pattern(mark)), plain)
 
 
-def cell(source: Opened, key: str) -> Column:
-    return value_or_null(as_text(F.col(key), source.types[key]))
-
-
 def _mark(source: Opened, key: str) -> str:
-    text = cell(source, key)
+    text = source.cell(key)
     point, comma = (text.rlike(number_pattern(mark)) for mark in ".,")
     # 1.234 is taken with a point, except in files from places that would mean 1234 by it.
     unclear = point & comma & text.rlike("[.,]" if source.semicolons else ",")

@@ -1,16 +1,16 @@
 """Judges each row of a source: filtered, bad, a self-link, or a link."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import reduce
 from operator import or_
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from coevo_spark.reading.cells import as_text, category_or_null, text_or_null, trimmed
+from coevo_spark.reading.cells import category_or_null, text_or_null, trimmed
 from coevo_spark.reading.formats.names import ID_KEYS, LINE
 from coevo_spark.reading.nodes import Nodes
-from coevo_spark.reading.numbers import cell, plain_number
+from coevo_spark.reading.numbers import plain_number
 from coevo_spark.reading.sources import Opened
 from coevo_spark.reading.times.columns import form_of_columns
 from coevo_spark.reading.times.form import TimeForm
@@ -18,6 +18,7 @@ from coevo_spark.reading.times.until import refuse_unclear_ends, with_ends, with
 from coevo_spark.reading.where import mark_passing
 from coevo_spark.study import Attributes, Groups, Relation, Study, Timed
 from coevo_spark.timeline.clock import Clock
+from coevo_spark.timeline.periods import Span
 
 LINK, FILTERED, BAD, SELF_LINK, REPEATED = range(5)
 # Exact, so that sums of weights do not depend on the order of rows.
@@ -60,34 +61,32 @@ def parse(name: str, source: Opened, study: Study) -> Parsed:
     faults, clock = dict(source.faults), Clock(study.timezone)
     forms: dict[str, TimeForm] = {}
     timed = source
-    if settings.time:
-        forms["time"] = form_of_columns(source, "time", settings.time_format, study)
-        timed = replace(source, frame=forms["time"].with_instant(source.frame, "time_at", clock))
-        if settings.snapshots or not settings.is_state:
-            faults["time is empty"] = F.when(F.col("time_at").isNull(), ~forms["time"].is_given)
-    if settings.until:
-        timed = without_open_ends(timed, forms.get("time"))
-        hint = forms["time"].name if forms else None
-        forms["until"] = form_of_columns(timed, "until", settings.time_format, study, hint)
-        timed = replace(timed, frame=forms["until"].with_instant(timed.frame, "until_at", clock))
-    for key, form in forms.items():
-        faults[f"{key} is unreadable"] = F.when(F.col(f"{key}_at").isNull(), form.is_given)
+    for key in (key for key in ("time", "until") if getattr(settings, key)):
+        start = forms.get("time")
+        timed = without_open_ends(timed, start) if key == "until" else timed
+        form = form_of_columns(
+            timed, key, settings.time_format, study, start.name if start else None
+        )
+        forms[key], is_unread = form, F.col(f"{key}_at").isNull()
+        timed = timed.with_frame(form.with_instant(timed.frame, f"{key}_at", clock))
+        if key == "time" and (settings.snapshots or not settings.is_state):
+            faults["time is empty"] = F.when(is_unread, ~form.is_given)
+        faults[f"{key} is unreadable"] = F.when(is_unread, form.is_given)
     frame = mark_passing(name, timed, study, forms)
     if settings.until:
-        timed = replace(timed, frame=frame)
+        timed = timed.with_frame(frame)
         # A shared source is also parsed with all its filters at once, and so with others' rows.
         if settings.until_inclusive is None and settings.where == study.sources[name].where:
             refuse_unclear_ends(timed, forms["until"], clock)
-        frame, is_early = with_ends(timed, settings, forms["until"], clock)
-        faults["until is before time"] = is_early
+        frame, faults["until is before time"] = with_ends(timed, settings, forms["until"], clock)
     if settings.action:
-        action = trimmed(as_text(F.col("action"), source.types["action"]))
+        action = trimmed(source.text("action"))
         revokes = F.when(_is_among(action, settings.grant, settings.revoke), False)
         revokes = revokes.when(_is_among(action, settings.revoke, settings.grant), True)
         frame = frame.withColumn("revokes", revokes)
         faults["action is in neither grant nor revoke"] = F.col("revokes").isNull()
     if isinstance(settings, Groups):
-        label = text_or_null(as_text(F.col("group"), source.types["group"]))
+        label = text_or_null(source.text("group"))
         frame = frame.withColumn("label", label)
         faults["group is empty"] = label.isNull()
     if "weight" in source.names:
@@ -109,13 +108,18 @@ def _parse_attributes(name: str, source: Opened, settings: Attributes, study: St
     for index, (column, kind) in enumerate(settings.columns.items()):
         key, value = f"attributes_{index}", f"a{index}"
         if kind == "category":
-            text = as_text(F.col(key), source.types[key])
-            frame = frame.withColumn(value, category_or_null(text))
+            frame = frame.withColumn(value, category_or_null(source.text(key)))
         else:
             frame = frame.withColumn(value, plain_number(source, key))
             frame = frame.withColumn(value, F.expr(f"try_cast({value} AS DOUBLE)"))
-            faults[f"{column} is no number"] = cell(source, key).isNotNull() & F.col(value).isNull()
+            faults[f"{column} is no number"] = source.cell(key).isNotNull() & F.col(value).isNull()
     return Parsed(source, frame, faults, {})
+
+
+def kept_rows(rows: DataFrame, is_state: bool, window: Span) -> DataFrame:
+    """A state's rows from before the window are kept: they are its initial stock."""
+    first = NO_TIME if is_state else window[0]
+    return rows.where(f"status = {LINK} AND time >= {first}L AND time < {window[1]}L")
 
 
 def row_status(is_self_link: Column | None = None) -> Column:

@@ -13,7 +13,7 @@ from coevo_spark.engine.frames import union
 from coevo_spark.engine.numbered import can_number, read_numbered
 from coevo_spark.engine.threads import map_in_parallel
 from coevo_spark.errors import CoevoError
-from coevo_spark.reading.cells import as_text
+from coevo_spark.reading.cells import as_text, value_or_null
 from coevo_spark.reading.decoding import Decoder, Part, column_names, naming_source
 from coevo_spark.reading.files import File, find, is_delta_table
 from coevo_spark.reading.formats import typed
@@ -59,6 +59,19 @@ class Opened:
     def delimiters_differ(self) -> bool:
         """Then one file's habits say nothing about another's."""
         return len(self.delimiters) > 1
+
+    def text(self, key: str) -> Column:
+        return as_text(F.col(key), self.types[key])
+
+    def cell(self, key: str) -> Column:
+        """As a time or a number is read: trimmed, in lower case, and null if it has no value."""
+        return value_or_null(self.text(key))
+
+    def with_frame(self, frame: DataFrame) -> "Opened":
+        return replace(self, frame=frame)
+
+    def with_column(self, name: str, value: Column) -> "Opened":
+        return self.with_frame(self.frame.withColumn(name, value))
 
     def renamed(self, keys: dict[str, str]) -> "Opened":
         """With only these columns, which are given by their new keys."""

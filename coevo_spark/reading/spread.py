@@ -9,9 +9,8 @@ from pyspark.sql import DataFrame, Row
 from pyspark.sql import functions as F
 
 from coevo_spark.model.relations import RelationInfo
-from coevo_spark.reading.rows import LINK, NO_TIME
 from coevo_spark.timeline.length import HOUR, SECOND, PeriodLength
-from coevo_spark.timeline.periods import Periods, Span
+from coevo_spark.timeline.periods import Periods
 
 _LEAST_IN_SURVEY = 20
 
@@ -39,12 +38,6 @@ class Spread:
     @property
     def occupied(self) -> set[int]:
         return {slot.period for slot in self.slots}
-
-
-def kept_rows(rows: DataFrame, is_state: bool, window: Span) -> DataFrame:
-    """A state's rows from before the window are kept: they are its initial stock."""
-    first = NO_TIME if is_state else window[0]
-    return rows.where(f"status = {LINK} AND time >= {first}L AND time < {window[1]}L")
 
 
 def slot_totals(kept: DataFrame, relation: RelationInfo, periods: Periods) -> DataFrame:

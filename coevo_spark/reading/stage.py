@@ -15,9 +15,9 @@ from coevo_spark.pipeline.stage import FRAMES, Input, stage
 from coevo_spark.reading import observation
 from coevo_spark.reading.logs import Logs, SharedSource, file_name, read_logs
 from coevo_spark.reading.rejects import REJECTED
-from coevo_spark.reading.rows import LINK, NO_TIME
+from coevo_spark.reading.rows import LINK, NO_TIME, kept_rows
 from coevo_spark.reading.snapshots import first_list_notices, keep_spells
-from coevo_spark.reading.spread import Spread, kept_rows, slot_totals, spread
+from coevo_spark.reading.spread import Spread, slot_totals, spread
 from coevo_spark.reading.window import Calendar
 from coevo_spark.store.schemas import Table
 from coevo_spark.store.workspace import Rows, Workspace

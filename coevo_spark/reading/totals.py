@@ -8,7 +8,7 @@ from pyspark.sql import Column
 from pyspark.sql import functions as F
 
 from coevo_spark.engine.frames import count_if, union
-from coevo_spark.reading.cells import as_text, trimmed
+from coevo_spark.reading.cells import trimmed
 from coevo_spark.reading.formats.names import FILE, ID_KEYS, TEXT_KEYS
 from coevo_spark.reading.formats.summary_lines import AMOUNT, SUMMARY, SUMMARY_REASON, WORD
 from coevo_spark.reading.sources import Opened
@@ -54,13 +54,12 @@ def _marked(source: Opened, labels: list[str], ids_may_be_labels: bool) -> Opene
         marks.append(among_words)
     if not marks:
         return source
-    frame = source.frame.withColumn("is_summary", F.coalesce(reduce(or_, marks), F.lit(False)))
+    is_summary = F.col("is_summary")
+    source = source.with_column("is_summary", F.coalesce(reduce(or_, marks), F.lit(False)))
     # A count is no time, and must have no say in how the others are read.
     for key in _time_keys(source):
-        frame = frame.withColumn(key, F.when(~F.col("is_summary"), F.col(key)))
-    return replace(
-        source, frame=frame, faults=source.faults | {SUMMARY_REASON: F.col("is_summary")}
-    )
+        source = source.with_column(key, F.when(~is_summary, F.col(key)))
+    return replace(source, faults=source.faults | {SUMMARY_REASON: is_summary})
 
 
 def _number_among_words(source: Opened) -> Column | None:
@@ -97,4 +96,4 @@ def _time_keys(source: Opened) -> list[str]:
 
 
 def _text(source: Opened, key: str) -> Column:
-    return F.lower(trimmed(as_text(F.col(key), source.types[key])))
+    return F.lower(trimmed(source.text(key)))

@@ -1,7 +1,6 @@
 """The `where` filter: which rows of a source pass."""
 
 import re
-from dataclasses import replace
 
 from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame
@@ -80,6 +79,6 @@ def _with_passes(
             unquote_numbers(node)
         node.replace(exp.column(f"{key}_{use}"))
     if values:
-        times.source = replace(source, frame=source.frame.withColumns(values))
+        times.source = source.with_frame(source.frame.withColumns(values))
     times.rewrite()
     return times.source.frame.withColumn("passes", F.expr(f"coalesce({tree.sql('spark')}, false)"))

@@ -29,7 +29,6 @@ from coevo_spark.reading.filters.tree import (
     with_brackets,
 )
 from coevo_spark.reading.filters.values import has_role, is_id
-from coevo_spark.reading.numbers import cell
 from coevo_spark.reading.sources import Opened
 from coevo_spark.reading.times.columns import clock_reader
 from coevo_spark.reading.times.form import TIME_TYPES, TimeForm, day_sql
@@ -240,26 +239,22 @@ class FilterTimes:
         is_end = has_role(source, key, ("until",))
         is_open = is_open_end(source, key, self._forms.get("time") if is_end else None)
         if use.output == "clock":
-            form = TimeForm("", clock_reader(source, [key]), cell(source, key).isNotNull())
+            form = TimeForm("", clock_reader(source, [key]), source.cell(key).isNotNull())
             frame = form.read(source.frame).withColumn(name, F.col("_micros"))
-        elif use.output == "instant":
-            form = self._form(key, use)
-            frame = form.with_instant(source.frame, name, self._clock)
-        elif use.zone:
-            form = self._form(key, use)
-            frame = form.with_instant(source.frame, name, Clock("UTC"))
-            frame = frame.withColumn(name, F.expr(Clock(use.zone).wall_sql(name)))
         else:
             form = self._form(key, use)
-            frame = form.with_wall(source.frame, name, self._clock)
+            read = form.with_instant if use.output == "instant" or use.zone else form.with_wall
+            frame = read(source.frame, name, Clock("UTC") if use.zone else self._clock)
+        if use.zone:
+            frame = frame.withColumn(name, F.expr(Clock(use.zone).wall_sql(name)))
         frame = frame.withColumn(name, F.when(is_open, LATEST).otherwise(F.col(name)))
         if not use.is_lenient:
             is_elapsed = form.is_elapsed and not use.time_format
-            self._refuse_strays(replace(source, frame=frame), key, form, name, is_elapsed)
+            self._refuse_strays(source.with_frame(frame), key, form, name, is_elapsed)
         if use.output == "wall":
             is_date = source.types[key] == "date"
             frame = frame.withColumn(name, F.expr(day_sql(name)) if is_date else _shown(name))
-        self.source = replace(source, frame=frame)
+        self.source = source.with_frame(frame)
 
     def _form(self, key: str, use: Use) -> TimeForm:
         if not use.time_format and (own := self._own_form(key)):
@@ -271,14 +266,14 @@ class FilterTimes:
                 time_format = self._time_format
         hint = self._forms["time"].name if "time" in self._forms else None
         hint = None if hint in ("year", COMPACT.name) else hint
-        ended = source.frame.withColumn(key, F.when(~is_open_end(source, key, None), F.col(key)))
-        return infer_time_format(replace(source, frame=ended), key, time_format, self._study, hint)
+        ended = source.with_column(key, F.when(~is_open_end(source, key, None), F.col(key)))
+        return infer_time_format(ended, key, time_format, self._study, hint)
 
     @staticmethod
     def _refuse_strays(source: Opened, key: str, form: TimeForm, name: str, is_all: bool) -> None:
         """A value that is no time would fail the filter, and its row would vanish."""
         is_stray = form.is_given & (F.col(name).isNull() | F.lit(is_all))
-        if (stray := source.aggregate(F.min(F.when(is_stray, cell(source, key))))[0]) is not None:
+        if (stray := source.aggregate(F.min(F.when(is_stray, source.cell(key))))[0]) is not None:
             remedy = (
                 "set start, which they count from"
                 if is_all

@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 
 from coevo_spark.engine.frames import count_if
 from coevo_spark.errors import examples
-from coevo_spark.reading.cells import as_text, text_or_null
+from coevo_spark.reading.cells import text_or_null
 from coevo_spark.reading.filters.tree import (
     CHOICES,
     COMPARISONS,
@@ -19,7 +19,7 @@ from coevo_spark.reading.filters.tree import (
     with_brackets,
 )
 from coevo_spark.reading.formats.names import TEXT_KEYS, plain
-from coevo_spark.reading.numbers import INFINITY, cell, plain_number
+from coevo_spark.reading.numbers import INFINITY, plain_number
 from coevo_spark.reading.sources import Opened
 
 _ARITHMETIC = {
@@ -84,11 +84,13 @@ def value_as(source: Opened, key: str, use: str) -> Column:
     if use == "typed":
         kind = source.types[key]
         # By way of text, a 32-bit 0.4 equals 0.4, and NaN is null and not the largest number.
-        return as_text(F.col(key), kind).cast("double") if kind == "float" else _typed(key, kind)
+        if kind == "float":
+            return source.text(key).cast("double")
+        return F.when(~F.isnan(key), F.col(key)) if kind == "double" else F.col(key)
     if use in ("text", "optional"):
         text = text_or_null(F.col(key))
         return text if use == "text" else F.when(~text.isin(*_NULL_WORDS), text)
-    text = cell(source, key)
+    text = source.cell(key)
     if use == "boolean":
         value = F.when(text.isin(*_TRUE, "1.0"), True).when(text.isin(*_FALSE, "0.0"), False)
     else:
@@ -109,10 +111,6 @@ def value_as(source: Opened, key: str, use: str) -> Column:
         )
     kind = "double" if inexact else "decimal(38,0)" if long else "long"
     return value.cast(kind) if use == "number" else value
-
-
-def _typed(key: str, kind: str) -> Column:
-    return F.when(~F.isnan(key), F.col(key)) if kind == "double" else F.col(key)
 
 
 def _number(source: Opened, key: str) -> Column:
@@ -140,9 +138,9 @@ def _use_together(source: Opened, keys: list[str], is_ordered: bool, has_literal
     if has_id and not is_ordered:
         return "text"
     counts = source.aggregate(
-        *(count_if(cell(source, key).isNotNull() & _number(source, key).isNull()) for key in keys),
-        *(count_if(cell(source, key).rlike("^0[0-9]")) for key in keys),
-        *(F.count(cell(source, key)) for key in keys),
+        *(count_if(source.cell(key).isNotNull() & _number(source, key).isNull()) for key in keys),
+        *(count_if(source.cell(key).rlike("^0[0-9]")) for key in keys),
+        *(F.count(source.cell(key)) for key in keys),
     )
     strays, padded, given = (sum(counts[n * len(keys) :][: len(keys)]) for n in range(3))
     if has_id or (has_literal and padded):

@@ -8,8 +8,6 @@ from functools import partial
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from coevo_spark.reading.cells import as_text
-from coevo_spark.reading.numbers import cell
 from coevo_spark.reading.sources import Opened
 from coevo_spark.reading.times.counted import Numbers
 from coevo_spark.reading.times.form import TimeForm, reading
@@ -45,7 +43,7 @@ def shown_names(source: Opened, role: str) -> str:
 def shown_cells(source: Opened, role: str) -> Column:
     """A row's cells as text, with spaces between them where there are several."""
     keys = [role] if role in source.types else keys_of(source, role)
-    texts = [as_text(F.col(key), source.types[key]) for key in keys]
+    texts = [source.text(key) for key in keys]
     return _joined(texts, " ") if len(texts) > 1 else [*texts, F.lit(None).cast("string")][0]
 
 
@@ -77,7 +75,7 @@ def clock_reader(source: Opened, keys: list[str]) -> Reader:
         return partial(read_time_of_day, text=_joined(list(parts), ":"))
     shapes = count_shapes(source, keys[0])
     if not are_mostly_numbers(shapes):
-        return partial(read_time_of_day, text=cell(source, keys[0]))
+        return partial(read_time_of_day, text=source.cell(keys[0]))
     numbers = Numbers.of(source, keys[0], as_integers=False)
     digits = len(re.split("[.,]", max(shapes, key=lambda s: (len(s), s)))[0])
     value = F.when(numbers.value.between(0, 240000), numbers.value.cast("double"))
@@ -105,10 +103,8 @@ def _joined_form(
 ) -> TimeForm:
     key = f"{keys[0]}_joined"
     text = _joined([_whole(source, part) for part in keys], " ")
-    text = F.when(cell(source, keys[0]).isNotNull(), text)
-    joined = replace(
-        source, frame=source.frame.withColumn(key, text), types=source.types | {key: "string"}
-    )
+    text = F.when(source.cell(keys[0]).isNotNull(), text)
+    joined = replace(source.with_column(key, text), types=source.types | {key: "string"})
     shapes = count_shapes(joined, key)
     spelling = max(spellings, key=lambda spelling: count_fitting(spelling, shapes))
     form = written_form(joined, key, spelling, shapes, study)
@@ -119,7 +115,7 @@ def _joined_form(
 
 def _whole(source: Opened, key: str) -> Column:
     """pandas writes 4.0 in a column that has an empty cell."""
-    return F.regexp_replace(cell(source, key), "^([0-9]+)[.]0$", "$1")
+    return F.regexp_replace(source.cell(key), "^([0-9]+)[.]0$", "$1")
 
 
 def _joined(texts: list[Column], separator: str) -> Column:

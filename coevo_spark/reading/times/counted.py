@@ -1,7 +1,7 @@
 """Times that are numbers: epochs, years, spreadsheet days, or time since a study began."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 
 from pyspark.sql import Column
@@ -9,7 +9,7 @@ from pyspark.sql import functions as F
 
 from coevo_spark.engine.frames import count_if
 from coevo_spark.errors import examples
-from coevo_spark.reading.numbers import cell, plain_number
+from coevo_spark.reading.numbers import plain_number
 from coevo_spark.reading.sources import Opened
 from coevo_spark.reading.times.false_epochs import refuse_false_epochs
 from coevo_spark.reading.times.form import TimeForm, reading
@@ -61,10 +61,9 @@ class Numbers:
             # A spreadsheet's 1.25964E+09 has lost hours, so it is unreadable.
             is_rounded = F.col(key).cast("string").rlike("^ *[0-9](?:[.,][0-9]{1,5})?E[+]")
             value = F.when(~is_rounded, plain_number(source, key).cast("double"))
-            is_given = F.coalesce(cell(source, key) != "-inf", F.lit(False))
+            is_given = F.coalesce(source.cell(key) != "-inf", F.lit(False))
         size = F.abs(F.col("_number").cast("double"))
-        numbered = replace(source, frame=source.frame.withColumn("_number", value))
-        found = numbered.aggregate(
+        found = source.with_column("_number", value).aggregate(
             count_if(is_given),
             F.count("_number"),
             F.min("_number"),
@@ -94,7 +93,7 @@ class Numbers:
         date = F.floor(F.col("_number") / 10**more_digits)
         in_years = date.between(19000101, 21000101) | (date == 99991231)
         is_date = in_years & (date % 10000).between(101, 1231) & (date % 100).between(1, 31)
-        numbered = replace(source, frame=source.frame.withColumn("_number", self.value))
+        numbered = source.with_column("_number", self.value)
         return bool(2 * numbered.aggregate(count_if(is_date))[0] > self.total - self.zeros)
 
 

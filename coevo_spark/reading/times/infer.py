@@ -6,7 +6,7 @@ from collections import Counter
 from pyspark.sql import functions as F
 
 from coevo_spark.errors import examples
-from coevo_spark.reading.numbers import cell, number_pattern
+from coevo_spark.reading.numbers import number_pattern
 from coevo_spark.reading.sources import Opened
 from coevo_spark.reading.times.counted import NAME_THE_DATE, Numbers, counted_form, infer_unit
 from coevo_spark.reading.times.form import (
@@ -83,7 +83,7 @@ def _usual_form(
 ) -> TimeForm:
     spelling = usual_spelling(shapes)
     if count_fitting(TIME_OF_DAY, shapes) > count_fitting(spelling, shapes):
-        text = cell(source, key)
+        text = source.cell(key)
         found = examples(source.examples(text, text.isNotNull()))
         raise source.error(key, f"holds times of day without a date ({found}), so {NAME_THE_DATE}.")
     if spelling is DAY_FIRST:

@@ -10,7 +10,6 @@ from itertools import pairwise
 from pyspark.sql import functions as F
 
 from coevo_spark.errors import CoevoError, examples
-from coevo_spark.reading.numbers import cell
 from coevo_spark.reading.sources import FILE, Opened
 from coevo_spark.reading.times.century import last_short_year
 from coevo_spark.reading.times.neighbours import out_of_line
@@ -39,15 +38,13 @@ _FEWEST_DAYS = 20  # different days of the month
 
 def infer_order(source: Opened, key: str, study: Study, hint: str | None) -> Spelling:
     """An order is taken only if the values rule out the others, or the `hint` has it."""
-    file = F.col(FILE) if source.several_files else F.lit(0)
     # The dates are sought in the few different beginnings, and not in every row.
-    starts = source.frame.groupBy(F.substring(cell(source, key), 1, 12).alias("start"))
-    dates = starts.agg(F.collect_set(file).alias("files")).select(
+    starts = source.frame.groupBy(F.substring(source.cell(key), 1, 12).alias("start"))
+    dates = starts.agg(F.collect_set(FILE).alias("files")).select(
         F.regexp_extract("start", _DATE, 0).alias("date"), F.explode("files").alias("file")
     )
     by_date = dates.groupBy("date").agg(F.collect_set("file"))
-    files: dict[str, list[int]] = dict(map(tuple, source.engine.collect(by_date)))
-    files = {text: own for text, own in files.items() if text}
+    files = {text: own for text, own in source.engine.collect(by_date) if text}
     last_year = last_short_year(study)
     readings = {
         order: _days(list(files), order, last_year)
@@ -101,7 +98,7 @@ def infer_named_order(
     if _must_be_year_first(key, year_first, usual):
         return NAMED_YEAR_FIRST
     if _may_be_year_first(year_first, usual) and _span(year_first) < 0.9 * _span(usual):
-        text = cell(source, key)
+        text = source.cell(key)
         sample = source.examples(text, text.rlike(SHORT_NAMED_DATE))[0]
         date_pattern = re.sub("[a-z]+", "MMM", texts[0]).strip("0123456789")
         clock = _clock_pattern(sample)
@@ -198,7 +195,7 @@ def _refuse_odd_file(
 def _unclear_order(
     source: Opened, key: str, cause: str, orders: list[Spelling], remedy: str = "Set"
 ) -> CoevoError:
-    text = cell(source, key)
+    text = source.cell(key)
     sample = source.examples(text, text.rlike(_DATE))[0]
     mark = re.sub("[^-/.]", "", sample)[:1]
     letters = _LETTERS | ({"year": "yyyy"} if re.match("[0-9]+.[0-9]+.[0-9]{4}", sample) else {})

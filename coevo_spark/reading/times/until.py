@@ -1,6 +1,5 @@
 """When a link ends: open ends, and whether the last day or year is still in force."""
 
-from dataclasses import replace
 from datetime import datetime
 
 from pyspark.sql import Column, DataFrame
@@ -24,8 +23,7 @@ _UNITS = {"1y": "year", "1mo": "month", "1d": "day"}
 
 def without_open_ends(source: Opened, time: TimeForm | None) -> Opened:
     key = keys_of(source, "until")[0]
-    until = F.when(~is_open_end(source, key, time), F.col(key))
-    return replace(source, frame=source.frame.withColumn(key, until))
+    return source.with_column(key, F.when(~is_open_end(source, key, time), F.col(key)))
 
 
 def is_open_end(source: Opened, key: str, time: TimeForm | None) -> Column:
@@ -64,7 +62,7 @@ def refuse_unclear_ends(source: Opened, form: TimeForm, clock: Clock) -> None:
     until, time = F.col("until_at"), F.col("time_at")
     is_unclear = until < _NEVER if covers == "1y" else (until <= time) & (time < F.col("_next"))
     shown = F.when(F.col("passes") & is_unclear, shown_cells(source, "until"))
-    ends = replace(source, frame=_with_next(source.frame, form, covers, clock))
+    ends = source.with_frame(_with_next(source.frame, form, covers, clock))
     if found := sorted(set(ends.aggregate(F.min(shown), F.max(shown))) - {None}):
         raise _unclear(source, _UNITS[covers], found)
 
@@ -81,7 +79,7 @@ def _holds_midnights(source: Opened, form: TimeForm, clock: Clock) -> bool:
     ends, has_ended = source.frame.where(form.is_given), F.col("until_at") < _NEVER
     # The first few tell exact times apart, without a pass over them all.
     return not any(
-        replace(source, frame=form.with_wall(rows, "_wall", clock)).aggregate(
+        source.with_frame(form.with_wall(rows, "_wall", clock)).aggregate(
             count_if(has_ended & (F.col("_wall") % DAY != 0))
         )[0]
         for rows in (ends.limit(100), ends)

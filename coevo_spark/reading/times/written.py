@@ -6,7 +6,6 @@ from collections import Counter
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from coevo_spark.reading.numbers import cell
 from coevo_spark.reading.sources import Opened
 from coevo_spark.reading.times.century import century_sql
 from coevo_spark.reading.times.form import TimeForm
@@ -30,7 +29,7 @@ def count_shapes(source: Opened, key: str) -> Counter[str]:
 
     A date like 24-jan-05 keeps its digits, since only they can tell which end is the year.
     """
-    text = cell(source, key)
+    text = source.cell(key)
     texts = source.frame.select(text.alias("text"))
     texts = texts.withColumn("date", F.regexp_extract("text", SHORT_NAMED_DATE, 0))
     rest = "translate(substr(text, length(date) + 1), '023456789', '111111111')"
@@ -55,7 +54,7 @@ def written_form(
     values = [parts for parts in map(spelling.read, shapes) if parts]
     finest = (("hour", None), ("day", "1d"), ("month", "1mo"), ("year", "1y"))
     covers = next((span for part, span in finest if any(value.get(part) for value in values)), None)
-    text = cell(source, key)
+    text = source.cell(key)
     century, places = century_sql(source, key, study), _fixed_places(spelling, shapes)
 
     def read(frame: DataFrame) -> DataFrame:
