@@ -15,9 +15,9 @@ from coevo_spark.engine.threads import in_parallel, map_in_parallel
 from coevo_spark.model.relations import RelationInfo
 from coevo_spark.model.rows import KeptRows
 from coevo_spark.model.spells import spells
+from coevo_spark.model.window import dates_in_elapsed_time
 from coevo_spark.pipeline.stage import Input, stage
 from coevo_spark.reading.stage import ROWS
-from coevo_spark.reading.window import dates_in_elapsed_time
 from coevo_spark.store import parquet
 from coevo_spark.store.schemas import Table
 from coevo_spark.store.workspace import Workspace

@@ -7,12 +7,12 @@ from pyspark.sql import functions as F
 
 from coevo_spark.engine.frames import look_up
 from coevo_spark.model.relations import RelationInfo, Relations
+from coevo_spark.model.snapshots import spells_file
 from coevo_spark.model.spells import spells
 from coevo_spark.reading.logs import rows_file
 from coevo_spark.reading.nodes import all_nodes
 from coevo_spark.reading.people import ATTRIBUTES_FILE
 from coevo_spark.reading.rows import LINK, kept_rows
-from coevo_spark.reading.snapshots import spells_file
 from coevo_spark.store.workspace import Workspace
 from coevo_spark.timeline.periods import Periods, Span
 

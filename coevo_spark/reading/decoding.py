@@ -101,7 +101,8 @@ class Decoder:
     def write(self, tables: Iterable[pa.Table], name: str) -> list[Part]:
         """A part for each choice of types. One block is written while the next is decoded."""
         writers: dict[tuple[pa.DataType, ...], pq.ParquetWriter] = {}
-        parts, writing = [], None
+        parts: list[Part] = []
+        writing = None
         with ExitStack() as files, ThreadPoolExecutor(1) as pool:
             for table in map(self._with_integers, filter(len, tables)):
                 stop_if_interrupted()

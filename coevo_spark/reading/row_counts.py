@@ -9,10 +9,10 @@ from coevo_spark.engine.engine import Engine
 from coevo_spark.engine.frames import digest
 from coevo_spark.engine.together import collect_each
 from coevo_spark.errors import CoevoError
+from coevo_spark.model.window import Dates
 from coevo_spark.reading.rows import BAD, FILTERED, LINK, NO_TIME, REPEATED, SELF_LINK
 from coevo_spark.reading.times.form import TimeForm
 from coevo_spark.reading.times.future import refuse_future
-from coevo_spark.reading.window import Dates
 from coevo_spark.study import Study, Timed
 from coevo_spark.timeline.clock import Clock
 

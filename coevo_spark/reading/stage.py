@@ -8,17 +8,17 @@ from typing import Any
 from pyspark.sql import DataFrame
 
 from coevo_spark.engine.together import collect_each
+from coevo_spark.model import observation
 from coevo_spark.model.relations import RelationInfo
 from coevo_spark.model.rows import KeptRows, RowFacts
+from coevo_spark.model.snapshots import first_list_notices, keep_spells
+from coevo_spark.model.spread import Spread, slot_totals, spread
 from coevo_spark.model.timeline import Timeline
+from coevo_spark.model.window import Calendar
 from coevo_spark.pipeline.stage import FRAMES, Input, stage
-from coevo_spark.reading import observation
 from coevo_spark.reading.logs import Logs, SharedSource, file_name, read_logs
 from coevo_spark.reading.rejects import REJECTED
 from coevo_spark.reading.rows import LINK, NO_TIME, kept_rows
-from coevo_spark.reading.snapshots import first_list_notices, keep_spells
-from coevo_spark.reading.spread import Spread, slot_totals, spread
-from coevo_spark.reading.window import Calendar
 from coevo_spark.store.schemas import Table
 from coevo_spark.store.workspace import Rows, Workspace
 from coevo_spark.study import Relation, Source, Study, Timed

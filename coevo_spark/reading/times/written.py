@@ -59,17 +59,15 @@ def written_form(
 
     def read(frame: DataFrame) -> DataFrame:
         frame = _with_midnight(_with_parts(frame, text, spelling, places), spelling, century)
-        micros = F.expr(f"_midnight + {_time_of_day_sql()}")
-        return frame.withColumns({"_micros": micros, "_offset": F.expr(_offset_sql())})
+        return _with_time_of_day(frame, "_midnight")
 
     return TimeForm(spelling.name, read, F.coalesce(text != "-inf", F.lit(False)), covers)
 
 
 def read_time_of_day(frame: DataFrame, text: Column) -> DataFrame:
     """Adds `_micros` since midnight, and `_offset`."""
-    micros = F.when(F.col("_hour") != "", F.expr(_time_of_day_sql()))
     frame = _with_parts(frame, text, TIME_OF_DAY)
-    return frame.withColumns({"_micros": micros, "_offset": F.expr(_offset_sql())})
+    return _with_time_of_day(frame, "CASE WHEN _hour != '' THEN 0 END")
 
 
 def _fixed_places(spelling: Spelling, shapes: Counter[str]) -> Places | None:
@@ -98,8 +96,7 @@ def _with_parts(
         cuts = [f"split_part(_text, '|', {number})" for number in numbers]
     absent = ("month", "day", "hour", "minute", "second", "fraction", "half", "zone")
     parts = dict.fromkeys(absent, "''") | dict(zip(spelling.parts, cuts, strict=True))
-    columns = {f"_{part}": F.expr(cut) for part, cut in parts.items()}
-    return frame.withColumn("_text", text).withColumns(columns)
+    return _with_sql(frame.withColumn("_text", text), **{f"_{part}": parts[part] for part in parts})
 
 
 def _number(part: str, default: int = 0) -> str:
@@ -108,29 +105,33 @@ def _number(part: str, default: int = 0) -> str:
 
 def _with_midnight(frame: DataFrame, spelling: Spelling, century: str) -> DataFrame:
     year = f"try_cast(_year AS INT) + CASE WHEN length(_year) > 2 THEN 0 ELSE {century} END"
-    month, day = _number("_month", 1), _number("_day", 1)
+    month = _number("_month", 1)
     if spelling.named_month:
         month = f"(instr('{' '.join(MONTHS)}', substr(_month, 1, 3)) + 3) div 4"
     # make_date may fail the query for a date that does not exist, so it only gets first days.
-    first = (
-        f"CASE WHEN {month} BETWEEN 1 AND 12 THEN make_date({year}, CAST({month} AS INT), 1) END"
-    )
-    frame = frame.withColumns({"_first": F.expr(first), "_day": F.expr(day)})
+    first = "make_date(_year, CAST(CASE WHEN _month BETWEEN 1 AND 12 THEN _month END AS INT), 1)"
     exists = "_day BETWEEN 1 AND day(last_day(_first))"
+    frame = _with_sql(frame, _year=year, _month=month, _day=_number("_day", 1))
     midnight = f"CASE WHEN {exists} THEN (unix_date(_first) + _day - 1) * {DAY}L END"
-    return frame.withColumn("_midnight", F.expr(midnight))
+    return _with_sql(_with_sql(frame, _first=first), _midnight=midnight)
 
 
-def _time_of_day_sql() -> str:
-    hour, minute, second = map(_number, ("_hour", "_minute", "_second"))
+def _with_time_of_day(frame: DataFrame, midnight: str) -> DataFrame:
     hours = (
-        f"CASE WHEN _half = '' THEN {hour} WHEN {hour} <= 12 "
-        f"THEN {hour} % 12 + CASE WHEN _half = 'p' THEN 12 ELSE 0 END END"
+        "CASE WHEN _half = '' THEN _h WHEN _h <= 12 "
+        "THEN _h % 12 + CASE WHEN _half = 'p' THEN 12 ELSE 0 END END"
     )
-    seconds = f"(({hours}) * 3600 + {minute} * 60 + {second})"
+    seconds = f"(({hours}) * 3600 + _m * 60 + _s)"
+    is_valid = f"_m < 60 AND _s <= 60 AND {seconds} <= 86400"
     fraction = _number("rpad(_fraction, 6, '0')")
-    is_valid = f"{minute} < 60 AND {second} <= 60 AND {seconds} <= 86400"
-    return f"CASE WHEN {is_valid} THEN {seconds} * {SECOND}L + {fraction} END"
+    micros = f"{midnight} + CASE WHEN {is_valid} THEN {seconds} * {SECOND}L + {fraction} END"
+    frame = _with_sql(frame, _h=_number("_hour"), _m=_number("_minute"), _s=_number("_second"))
+    return _with_sql(frame, _micros=micros, _offset=_offset_sql())
+
+
+def _with_sql(frame: DataFrame, **columns: str) -> DataFrame:
+    """Each is computed once, however often a later step names it."""
+    return frame.withColumns({name: F.expr(sql) for name, sql in columns.items()})
 
 
 def _offset_sql() -> str:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from coevo_spark.errors import CoevoError
+from coevo_spark.model.spread import Spread
 from coevo_spark.model.timeline import Timeline
-from coevo_spark.reading.spread import Spread
 from coevo_spark.study import Study
 from coevo_spark.study.limits import MAX_PERIODS
 from coevo_spark.timeline.clock import Clock

@@ -4,9 +4,9 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
+from coevo_spark.model.spread import Spread
 from coevo_spark.model.timeline import Recording, Timeline
-from coevo_spark.reading.spread import Spread
-from coevo_spark.reading.window import Calendar
+from coevo_spark.model.window import Calendar
 from coevo_spark.timeline.length import DAY, SECOND
 from coevo_spark.timeline.periods import Periods, Span, common_time, time_in
 

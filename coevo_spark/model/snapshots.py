@@ -5,8 +5,8 @@ from pyspark.sql import functions as F
 
 from coevo_spark.engine.frames import count_if, digest, look_up
 from coevo_spark.errors import CoevoError
+from coevo_spark.model.window import Calendar, Dates
 from coevo_spark.reading.rows import FILTERED, LINK, NO_TIME, SELF_LINK
-from coevo_spark.reading.window import Calendar, Dates
 from coevo_spark.store.workspace import Workspace
 from coevo_spark.timeline.periods import Periods, Span
 
