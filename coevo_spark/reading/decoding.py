@@ -91,8 +91,9 @@ class Decoder:
 
     def file(self, index: int, file: File) -> list[Part] | None:
         """None for a range that cannot be read by itself."""
+        name = f"{index}-{file.range[0] if file.range else 'all'}"
         try:
-            return self.write(self._tables(index, file), f"{index}-{file.range and file.range[0]}")
+            return self.write(self._tables(index, file), name)
         except CoevoError:
             if file.range:
                 return None

@@ -166,3 +166,16 @@ def test_resolution_is_that_of_snapshots(step, seconds, spark, tmp_path):
     rows = [("a", index, 1_167_570_245 + index // 3 * step + index % 3) for index in range(90)]
     _, facts = read(tmp_path, spark, activity(write(tmp_path, rows)), period="1d")
     assert facts["times"]["log"]["resolution_seconds"] == seconds
+
+
+@pytest.mark.each_engine
+@pytest.mark.spark35
+@pytest.mark.parametrize("last", ["13.03.2006 01:02", "13.3.2006 1:02"])
+def test_dates_that_do_not_exist_are_bad_rows(last, spark, tmp_path):
+    """Where all values have their parts in the same places, and where they do not."""
+    dates = ["29.02.2006", "31.04.2006", "00.01.2006", "01.13.2006", "01.00.2006", "00.00.0000"]
+    times = [*(f"{date} 10:00" for date in dates), "13.01.2006 10:60", "29.02.2004 23:59", last]
+    path = write(tmp_path, [("a", "b", time) for time in times])
+    relation = activity(path, time_format="dd.MM.yyyy HH:mm", bad_rows="skip")
+    links, _ = read(tmp_path, spark, relation, start="2004-01-01", end="2007-01-01", period="1y")
+    assert [link[2] for link in links] == ["2004-02-29 23:59:00", "2006-03-13 01:02:00"]

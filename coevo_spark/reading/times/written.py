@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
@@ -19,7 +20,8 @@ from coevo_spark.timeline.patterns import (
     Spelling,
 )
 
-Places = tuple[tuple[int, int], ...]
+Places = dict[str, tuple[int, int]]
+"""Where each part that the values have starts and ends."""
 
 _MOST_SHAPES = 20_000
 
@@ -59,44 +61,44 @@ def written_form(
 
     def read(frame: DataFrame) -> DataFrame:
         frame = _with_midnight(_with_parts(frame, text, spelling, places), spelling, century)
-        return _with_time_of_day(frame, "_midnight")
+        return _with_time_of_day(frame, "_midnight", places or spelling.parts)
 
     return TimeForm(spelling.name, read, F.coalesce(text != "-inf", F.lit(False)), covers)
 
 
 def read_time_of_day(frame: DataFrame, text: Column) -> DataFrame:
     """Adds `_micros` since midnight, and `_offset`."""
-    frame = _with_parts(frame, text, TIME_OF_DAY)
-    return _with_time_of_day(frame, "CASE WHEN _hour != '' THEN 0 END")
+    frame = _with_parts(frame, text, TIME_OF_DAY, {})
+    return _with_time_of_day(frame, "CASE WHEN _hour != '' THEN 0 END", TIME_OF_DAY.parts)
 
 
-def _fixed_places(spelling: Spelling, shapes: Counter[str]) -> Places | None:
-    """Where each part starts and ends, if all values fit and agree on that."""
+def _fixed_places(spelling: Spelling, shapes: Counter[str]) -> Places:
+    """Empty unless all values fit, and have their parts in the same places."""
     # With other digits as well, since a pattern can ask for the very digit 1.
     texts = (text for shape in shapes for text in (shape, shape.replace("1", "2")))
     matches = (re.fullmatch(spelling.regex, text) for text in texts)
-    found = {match.regs[1:] if match else None for match in matches}
-    return found.pop() if len(found) == 1 and len(shapes) + 1 < _MOST_SHAPES else None
+    found, *others = {match.regs[1:] if match else () for match in matches} or {()}
+    if others or len(shapes) + 1 >= _MOST_SHAPES:
+        return {}
+    return {part: span for part, span in zip(spelling.parts, found, strict=False) if span[1] > 0}
 
 
-def _with_parts(
-    frame: DataFrame, text: Column, spelling: Spelling, places: Places | None = None
-) -> DataFrame:
+def _with_parts(frame: DataFrame, text: Column, spelling: Spelling, places: Places) -> DataFrame:
     """Adds the text of each part, such as `_year`, which is empty where there is none."""
     if places:
-        cuts = [
-            f"substr(_text, {start + 1}, {end - start})" if end > 0 else "''"
-            for start, end in places
-        ]
+        cuts = {
+            part: f"substr(_text, {start + 1}, {end - start})"
+            for part, (start, end) in places.items()
+        }
     else:
         # One pass of the expression lines the parts up; what does not match becomes bare bars.
-        numbers = range(1, len(spelling.parts) + 1)
+        numbers = dict(enumerate(spelling.parts, 1))
         groups = "|".join(f"${number}" for number in numbers)
         text = F.regexp_replace(text, f"(?s)^(?:{spelling.regex}|.+)$", groups)
-        cuts = [f"split_part(_text, '|', {number})" for number in numbers]
-    absent = ("month", "day", "hour", "minute", "second", "fraction", "half", "zone")
-    parts = dict.fromkeys(absent, "''") | dict(zip(spelling.parts, cuts, strict=True))
-    return _with_sql(frame.withColumn("_text", text), **{f"_{part}": parts[part] for part in parts})
+        cuts = {part: f"split_part(_text, '|', {number})" for number, part in numbers.items()}
+    parts = ("year", "month", "day", "hour", "minute", "second", "fraction", "half", "zone")
+    columns = {f"_{part}": cuts.get(part, "''") for part in parts}
+    return _with_sql(frame.withColumn("_text", text), **columns)
 
 
 def _number(part: str, default: int = 0) -> str:
@@ -116,17 +118,17 @@ def _with_midnight(frame: DataFrame, spelling: Spelling, century: str) -> DataFr
     return _with_sql(_with_sql(frame, _first=first), _midnight=midnight)
 
 
-def _with_time_of_day(frame: DataFrame, midnight: str) -> DataFrame:
-    hours = (
-        "CASE WHEN _half = '' THEN _h WHEN _h <= 12 "
-        "THEN _h % 12 + CASE WHEN _half = 'p' THEN 12 ELSE 0 END END"
-    )
-    seconds = f"(({hours}) * 3600 + _m * 60 + _s)"
-    is_valid = f"_m < 60 AND _s <= 60 AND {seconds} <= 86400"
-    fraction = _number("rpad(_fraction, 6, '0')")
-    micros = f"{midnight} + CASE WHEN {is_valid} THEN {seconds} * {SECOND}L + {fraction} END"
+def _with_time_of_day(frame: DataFrame, midnight: str, parts: Collection[str]) -> DataFrame:
+    """No work is spent on what is not among the `parts`."""
+    of_half = "WHEN _h <= 12 THEN _h % 12 + CASE WHEN _half = 'p' THEN 12 ELSE 0 END"
+    hours = f"CASE WHEN _half = '' THEN _h {of_half} END" if "half" in parts else "_h"
+    fraction = _number("rpad(_fraction, 6, '0')") if "fraction" in parts else "0"
+    offset = _offset_sql() if "zone" in parts else "CAST(NULL AS LONG)"
     frame = _with_sql(frame, _h=_number("_hour"), _m=_number("_minute"), _s=_number("_second"))
-    return _with_sql(frame, _micros=micros, _offset=_offset_sql())
+    frame = _with_sql(frame, _seconds=f"({hours}) * 3600 + _m * 60 + _s", _fraction=fraction)
+    is_valid = "_m < 60 AND _s <= 60 AND _seconds <= 86400"
+    micros = f"{midnight} + CASE WHEN {is_valid} THEN _seconds * {SECOND}L + _fraction END"
+    return _with_sql(frame, _micros=micros, _offset=offset)
 
 
 def _with_sql(frame: DataFrame, **columns: str) -> DataFrame:
