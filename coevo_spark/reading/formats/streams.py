@@ -2,8 +2,10 @@
 
 import codecs
 import json
+import math
 import re
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import pyarrow as pa
@@ -26,8 +28,9 @@ def ranges(file: File, encoding: str) -> list[File]:
     is_plain = file.size > _RANGE_BYTES and file.format == "text" and not file.is_packed
     if not is_plain or _other_than_utf8(file, encoding):
         return [file]
-    starts = range(0, file.size, _RANGE_BYTES)
-    return [replace(file, range=(start, start + _RANGE_BYTES)) for start in starts]
+    count = math.ceil(file.size / _RANGE_BYTES)
+    edges = (file.size * index // count for index in range(count + 1))
+    return [replace(file, range=span) for span in pairwise(edges)]
 
 
 def open_rows(file: File, encoding: str, skip: int) -> Any:
