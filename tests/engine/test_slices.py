@@ -9,3 +9,9 @@ def test_work_that_outgrows_the_largest_table_gets_more_slices(spark, monkeypatc
     assert len(engine.slices(frame, "id")) == 1
     parts = engine.slices(frame, "id", rows=3_000)
     assert [part.count() for part in parts] == [4, 3, 3]
+
+
+def test_a_wide_union_comes_in_parts_that_hold_every_frame(spark):
+    parts = SailEngine().unions(spark.range(rows) for rows in range(1, 8))
+    assert [part.count() for part in parts] == [6, 15, 7]
+    assert SailEngine().unions([]) == ()

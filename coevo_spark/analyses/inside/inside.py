@@ -74,10 +74,9 @@ class Inside:
 
     def overlaps(self) -> list[DataFrame]:
         sizes, sums, is_dated = self.communities.sizes, self._read("sums"), self._members.is_dated
-        return [
-            overlap(self._timeline, self.relation, state, sizes, sums, is_dated)
-            for state in self._states
-        ]
+        if not self._states:
+            return []
+        return [overlap(self._timeline, self.relation, sizes, sums, is_dated)]
 
     def internal_links(self) -> DataFrame:
         # Of the two, only `pairs` shrinks with a slice by period.

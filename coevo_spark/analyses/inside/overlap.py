@@ -4,7 +4,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from coevo_spark.analyses.inside.series import community_keys
-from coevo_spark.engine.frames import look_up, quotient
+from coevo_spark.engine.frames import look_up, pick, quotient
 from coevo_spark.model.timeline import Timeline
 
 
@@ -33,17 +33,23 @@ def with_live(
 def overlap(
     timeline: Timeline,
     activity: int,
-    state: int,
     communities: DataFrame,
     sums: DataFrame,
     is_dated: bool = False,
 ) -> DataFrame:
-    """`sums` has id, period, and the sums of links and of `live_columns`."""
-    same, either = (quotient(name, "links") for name in live_columns(state))
-    if timeline.why_apart(activity, state):
-        same = either = "CAST(NULL AS DOUBLE)"
-    if not (observed := timeline.observed[activity] & timeline.observed[state]).is_all:
-        sums = sums.where(observed.contains_sql())
-    shares = sums.selectExpr("id", "period", "links", f"{same} directed", f"{either} undirected")
-    names = {"activity": F.lit(timeline.names[activity]), "state": F.lit(timeline.names[state])}
+    """With every state. `sums` has id, period, and the sums of links and of `live_columns`."""
+
+    def with_state(state: int) -> str:
+        same, either = (quotient(name, "links") for name in live_columns(state))
+        if timeline.why_apart(activity, state):
+            same = either = "CAST(NULL AS DOUBLE)"
+        observed = timeline.observed[activity] & timeline.observed[state]
+        return (
+            f"named_struct('state_id', {state}, 'is_observed', {observed.contains_sql()}, "
+            f"'directed', {same}, 'undirected', {either})"
+        )
+
+    states = f"inline(array({', '.join(map(with_state, timeline.states))}))"
+    shares = sums.selectExpr("id", "period", "links", states).where("is_observed")
+    names = {"activity": F.lit(timeline.names[activity]), "state": pick("state_id", timeline.names)}
     return look_up(shares, communities, community_keys(is_dated)).withColumns(names)

@@ -35,6 +35,8 @@ _TABLES = (
         "links AMOUNT, directed double, undirected double, size_group string",
     ),
 )
+# Each period of internal_links has a file open, which takes the memory of this many rows.
+_ROWS_LIKE_OPEN_FILE = 4000
 
 
 @stage(
@@ -77,6 +79,7 @@ def measure(
             for rows in engine.slices(
                 union(part.internal_links() for part in parts if part.communities is communities),
                 "period",
+                len(timeline.periods) * _ROWS_LIKE_OPEN_FILE,
             )
         )
         workspace.write_table("internal_links", tuple(slices), amount)
@@ -84,10 +87,11 @@ def measure(
     def write_series_and_overlap() -> None:
         map_in_parallel(Inside.write_sums, parts)
         slices = zip(*(part.series(state_signal) for part in parts), strict=True)
-        overlaps = [rows for part in parts for rows in part.overlaps()]
+        curves = tuple(rows for frames in slices for rows in engine.unions(frames))
+        overlaps = engine.unions(rows for part in parts for rows in part.overlaps())
         in_parallel(
-            lambda: workspace.write_table("series", tuple(map(union, slices)), amount),
-            lambda: workspace.write_table("overlap", union(overlaps) if overlaps else [], amount),
+            lambda: workspace.write_table("series", curves, amount),
+            lambda: workspace.write_table("overlap", overlaps, amount),
         )
 
     in_parallel(*(step for part in parts for step in (part.write_pairs, part.write_ends)))
