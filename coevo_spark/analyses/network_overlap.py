@@ -8,6 +8,7 @@ counts as no tie: that spares a count of every node's links in every period.
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 from pyspark.sql import DataFrame
@@ -55,28 +56,32 @@ def network_overlap(workspace: Workspace, links: Links) -> None:
 def _sums(
     workspace: Workspace, links: Links, ties: DataFrame, activity: int
 ) -> dict[tuple[int, int], Counter[str]]:
-    """By state and period. Each slice of the links takes two queries, for all states at once."""
+    """By state and period. All states share the queries."""
     timeline, engine, whole = links.timeline, workspace.engine, links.by_period(activity)
     info, periods = timeline.relations[activity], len(timeline.periods)
     can_end = any(timeline.relations[state].can_end for state in timeline.states)
-    either_way, parts = ties.where("way IS NULL"), engine.slices(whole, "period")
-    found: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
-    for number, part in enumerate(parts):
-        nodes = workspace.write_scratch(
-            f"nodes{activity}-{number}", by_node(part, either_way, info, periods), _NODES
+    either_way = ties.where("way IS NULL")
+    # A slice by key is taken before anything is computed, so it costs little more than its rows.
+    parts = engine.slices(link_ends(whole, info), "key")
+    by_key = tuple(by_node(part, either_way, periods) for part in parts)
+    stored = workspace.write_scratch(f"nodes{activity}", by_key, _NODES)
+    matches = [
+        _adding(self_matches(nodes, either_way), "selves").unionByName(
+            _adding(tied_matches(nodes, either_way, can_end, periods), "tied")
         )
-        terms = [
-            _adding(self_matches(nodes, either_way), "selves"),
-            _adding(tied_matches(nodes, either_way, can_end, periods), "tied"),
-        ]
-        if number == 0:
-            counts = whole.groupBy("period").agg(F.sum("links").alias("links"))
-            terms.append(_adding(counts.withColumn("state", F.lit(_NO_STATE)), "links"))
-        # Only where ties can end does this hold many rows in memory, and so need the slices.
-        if can_end or number == 0:
-            along = links_along(part if can_end else whole, ties, can_end)
-            terms.append(_adding(along, "directed", "undirected"))
-        totals = union(terms).groupBy("state", "period").agg(*map(F.sum, _SUMS))
+        for nodes in engine.slices(stored, "period")
+    ]
+    # Only where ties can end does this hold many rows in memory.
+    along = [
+        _adding(links_along(part, ties, can_end), "directed", "undirected")
+        for part in (engine.slices(whole, "src") if can_end else [whole])
+    ]
+    counts = whole.groupBy("period").agg(F.sum("links").alias("links"))
+    counts = _adding(counts.withColumn("state", F.lit(_NO_STATE)), "links")
+    found: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
+    for terms in zip_longest(matches, along, [counts]):
+        rows = union(term for term in terms if term is not None)
+        totals = rows.groupBy("state", "period").agg(*map(F.sum, _SUMS))
         for state, period, *sums in engine.collect(totals):
             found[state, period].update(dict(zip(_SUMS, sums, strict=True)))
     return found
@@ -121,13 +126,16 @@ def ties_of(spells: DataFrame, timeline: Timeline, state: int) -> DataFrame:
 
 def links_along(links: DataFrame, ties: DataFrame, can_end: bool) -> DataFrame:
     """state, period, directed, undirected: links along a tie in its direction, or in either."""
+    pair = "shiftleft(CAST(src AS LONG), 32) + dst AS pair"
+    spells = ties.selectExpr(pair, "state", "since", "until", "way")
     pairs = unordered(links, "period", "links", "src < dst AS rises")
+    pairs = pairs.selectExpr(pair, "period", "links", "rises")
     if can_end:
         # Or else each of a busy pair's links would meet each of its spells.
-        pairs = look_up(pairs, ties.select(*_PAIR).distinct(), _PAIR)
-        pairs = pairs.groupBy(*_PAIR, "period", "rises").agg(F.sum("links").alias("links"))
+        pairs = look_up(pairs, spells.select("pair").distinct(), "pair")
+        pairs = pairs.groupBy("pair", "period", "rises").agg(F.sum("links").alias("links"))
     sums = ("if(way = rises, links, 0) AS directed", "if(way IS NULL, links, 0) AS undirected")
-    return look_up(pairs, ties, _PAIR).where(_LIVE).selectExpr("state", "period", *sums)
+    return look_up(pairs, spells, "pair").where(_LIVE).selectExpr("state", "period", *sums)
 
 
 def _node_period(node: str, periods: int) -> str:
@@ -135,17 +143,23 @@ def _node_period(node: str, periods: int) -> str:
     return f"CAST({node} AS LONG) * {periods} + period AS node_period"
 
 
-def by_node(links: DataFrame, ties: DataFrame, activity: RelationInfo, periods: int) -> DataFrame:
-    """key, period, sent, received: for the nodes that ever have a tie. Most have none."""
-    tied = ends(ties).distinct()
+def link_ends(links: DataFrame, activity: RelationInfo) -> DataFrame:
+    """key, period, sent, received: each link once for either end."""
     shares = ("1D", "0D") if activity.directed else ("0.5D", "0.5D")
-    both_ends = union(
-        look_up(links.selectExpr(f"{end} AS key", "period", "links"), tied, "key").selectExpr(
-            _node_period("key", periods),
+    return union(
+        links.selectExpr(
+            *(f"{end} AS key", "period"),
             f"CAST(links AS DOUBLE) * {sent} AS sent",
             f"CAST(links AS DOUBLE) * {received} AS received",
         )
         for end, (sent, received) in (("src", shares), ("dst", shares[::-1]))
+    )
+
+
+def by_node(each_end: DataFrame, ties: DataFrame, periods: int) -> DataFrame:
+    """The sums of `link_ends` for the nodes that ever have a tie. Most have none."""
+    both_ends = look_up(each_end, ends(ties).distinct(), "key").selectExpr(
+        _node_period("key", periods), "sent", "received"
     )
     sums = (F.sum(name).alias(name) for name in ("sent", "received"))
     return (
