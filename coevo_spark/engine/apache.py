@@ -9,6 +9,7 @@ import tempfile
 from contextlib import suppress
 from typing import Any
 
+from coevo_spark.engine.local_tuning import LOCAL_TUNING
 from coevo_spark.engine.machine import cores, memory_bytes, on_databricks
 from coevo_spark.errors import CoevoError
 
@@ -130,7 +131,7 @@ def _settings(local: bool) -> dict[str, str]:
         "spark.driver.memory": f"{max(1024, memory_bytes() // 2**20 * 2 // 5)}m",
         "spark.driver.maxResultSize": "0",
         "spark.sql.shuffle.partitions": str(cores()),
-        "spark.driver.extraJavaOptions": "-XX:+UseParallelGC",
+        **LOCAL_TUNING,
     }
 
 
