@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from coevo_spark.errors import CoevoError, examples
 from coevo_spark.reading.formats.names import Wanted, holds_all, plain, positions
@@ -91,7 +92,7 @@ def _lines(head: str) -> list[tuple[str, int]]:
     """The first lines that hold something, each with the offset of its end."""
     matches = re.finditer(r"([^\r\n]+)(?:\r\n?|\n)?", head)
     filled = ((match[1], match.end()) for match in matches if match[1].strip(" \t,;\x1a"))
-    return [line for line, _ in zip(filled, range(_LINES_SEARCHED), strict=False)]
+    return list(islice(filled, _LINES_SEARCHED))
 
 
 def _delimiters(lines: list[tuple[str, int]], given: str | None) -> tuple[str, ...]:
@@ -156,7 +157,7 @@ def _quote(line: str, delimiter: str) -> str:
 
 
 def _rows(lines: list[tuple[str, int]]) -> list[str]:
-    return [line for line, _ in lines if not is_marked(line)][:_LINES_COMPARED]
+    return list(islice((line for line, _ in lines if not is_marked(line)), _LINES_COMPARED))
 
 
 def _fit(layout: Layout, following: list[tuple[str, int]]) -> bool:

@@ -63,7 +63,7 @@ def read_head(file: File, encoding: str) -> tuple[str, int]:
     refuse_unread(file.suffix)
     with open_utf8(file, encoding) as stream:
         start = stream.read(2 * MAX_LINE_BYTES)
-    if len(start.splitlines()[0] if start else b"") > MAX_LINE_BYTES:
+    if len(start) > MAX_LINE_BYTES and not re.search(b"[\r\n]", start[: MAX_LINE_BYTES + 1]):
         raise long_line()
     if b"\0" in start:
         raise CoevoError(
