@@ -20,7 +20,8 @@ def test_the_demo_needs_no_java_finds_its_lead_and_runs_again(tmp_path):
     with start("demo", "--no-report", cwd=tmp_path, env=no_java) as process:
         out, err = process.communicate()
     assert (process.returncode, err) == (0, "")
-    assert "Bursts of trade tend to come 2 weeks before bursts of trust" in out
+    sentence = "bursts of trade tend to come 2 weeks before bursts of new trust ties"
+    assert sentence in " ".join(out.split())
     assert f"Report:  {tmp_path}/out/demo/report.html" in coevo("demo", cwd=tmp_path)
     info = json.loads((tmp_path / "out/demo/run.json").read_text())
     assert (info["format"], info["engine"]["name"]) == (1, "sail")
