@@ -103,14 +103,14 @@ def _redundant(x: np.ndarray, terms: list[Term]) -> dict[int, str]:
     kept: list[int] = []
     for index in range(len(terms)):
         if not products[index, index]:
-            reasons[index] = "never varies between a case and its controls"
+            reasons[index] = "the term never varies between a case and its controls"
             continue
         weights = np.linalg.solve(products[np.ix_(kept, kept)], products[kept, index])
         if products[index, index] - weights @ products[kept, index] > _LEAST_OWN_SHARE:
             kept.append(index)
         else:
             same = [terms[kept[place]] for place in np.flatnonzero(np.abs(weights) > 1e-3)]
-            reasons[index] = f"repeats {_listed(same)}"
+            reasons[index] = f"the term repeats {_listed(same)}"
     return reasons
 
 
@@ -131,10 +131,12 @@ def _separates(strata: Strata, x: np.ndarray) -> bool:
 
 def _why_unbounded(index: int, alone: list[int], terms: list[Term]) -> str:
     if index in alone:
-        return "separates cases from controls perfectly, so its odds ratio has no bound"
+        return "the term separates cases from controls perfectly, so its odds ratio has no bound"
     if alone:
-        return f"has nothing left to explain beside {_listed([terms[one] for one in alone])}"
-    return "together with other terms, separates cases from controls perfectly"
+        return (
+            f"the term has nothing left to explain beside {_listed([terms[one] for one in alone])}"
+        )
+    return "together with others, the term separates cases from controls perfectly"
 
 
 def _listed(terms: list[Term]) -> str:

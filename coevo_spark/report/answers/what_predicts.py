@@ -25,7 +25,7 @@ _ROOM = 300
 
 
 @declare(
-    "What predicts a tie, or a leaving?",
+    "What predicts who links or leaves?",
     place=370,
     tables=["predictors", "model_checks"],
     figures=["odds_ratios", "lift"],

@@ -79,9 +79,9 @@ def test_terms_that_repeat_others_or_never_vary_get_a_reason_and_change_nothing(
     more = np.column_stack([x, 3 * x[:, 1], by_stratum, x[:, 0] - x[:, 1] + by_stratum])
     rows = fitted(sample_of(more, is_case, 100)).rows
     assert [row.get("reason") for row in rows[2:]] == [
-        "repeats sent in b",
-        "never varies between a case and its controls",
-        "repeats sent in a and sent in b",
+        "the term repeats sent in b",
+        "the term never varies between a case and its controls",
+        "the term repeats sent in a and sent in b",
     ]
     assert rows[0] == pytest.approx(fitted(sample_of(x, is_case, 100)).rows[0])
 
@@ -97,7 +97,7 @@ def test_a_term_that_only_cases_or_only_controls_have_gets_a_reason(model, side)
     size = 10 if model is LINK else 100
     found = fitted(sample_of(x, is_case, size), model)
     assert found.rows[1] == {
-        "reason": "separates cases from controls perfectly, so its odds ratio has no bound"
+        "reason": "the term separates cases from controls perfectly, so its odds ratio has no bound"
     }
     assert np.abs(found.for_scores).max() < 20
     # The other term is judged among the rows that are still open.
@@ -109,9 +109,11 @@ def test_complete_separation_leaves_no_estimate():
     x, _ = world(4, terms=3)
     alone = fitted(sample_of(x, x[:, 0] > 1, 100)).rows
     assert "separates" in alone[0]["reason"]
-    assert alone[1] == alone[2] == {"reason": "has nothing left to explain beside sent in a"}
+    assert (
+        alone[1] == alone[2] == {"reason": "the term has nothing left to explain beside sent in a"}
+    )
     together = fitted(sample_of(x, x[:, 0] + x[:, 1] > 1, 100)).rows
-    assert all(row["reason"].startswith("together with other terms") for row in together)
+    assert all(row["reason"].startswith("together with others") for row in together)
 
 
 def test_too_few_cases_give_a_reason():

@@ -44,12 +44,12 @@ def expected_rows(log):
     return in_order(pd.DataFrame(rows)), left_out
 
 
+ON_SPARK = [pytest.mark.each_engine, pytest.mark.spark35, pytest.mark.slow]
+
+
 @pytest.mark.parametrize(
     ("seed", "all_compete", "busy"),
-    [
-        pytest.param(0, False, 25, marks=[pytest.mark.each_engine, pytest.mark.spark35]),
-        (1, True, 0),
-    ],
+    [(0, False, 25), (1, True, 0), pytest.param(0, True, 25, marks=ON_SPARK)],
 )
 def test_few_cases_and_candidates_are_all_used(tmp_path, spark, seed, all_compete, busy):
     log = random_log(seed, all_compete=all_compete)
