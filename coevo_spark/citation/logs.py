@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from coevo_spark.citation.account import Account, Row, all_of
+from coevo_spark.report.row_counts import left_out_counts
 from coevo_spark.report.small_tables import periods_of
 from coevo_spark.report.words import counted, moment
 
@@ -22,10 +23,11 @@ def sentences(account: Account) -> Iterator[str]:
         f"We used coevo-spark {account.info['versions']['coevo_spark']} to analyse "
         f"{counted(len(relations), 'relation')}: {all_of(described)}."
     )
-    for name, keys in (relations | account.study["groups"]).items():
-        if keys["where"]:
-            yield f"Of {name}, we kept the rows that meet the condition “{keys['where']}”."
-    totals = {cause: sum(own.get(cause, 0) for own in rows.values()) for cause in _LEFT_OUT}
+    # A condition may name people, so it is never quoted.
+    sources = relations | account.study["groups"]
+    if filtered := [name for name, keys in sources.items() if keys["where"]]:
+        yield f"The rows of {all_of(filtered)} were selected by a condition in the study file."
+    totals, _ = left_out_counts(account.info)
     if left_out := [counted(count, *_LEFT_OUT[cause]) for cause, count in totals.items() if count]:
         yield f"We left out {all_of(left_out)}."
     if account.study.get("id_case") == "ignore":

@@ -24,6 +24,10 @@ from coevo_spark.store.schemas import SET
 
 def plot(run: StoredRun, name: str, member_ids: bool, wanted: Row) -> Figure:
     declaration, whole = _declaration(run, name), Selection.whole(run)
+    # The page offers a line of Python, in which a long name is as it is shown there.
+    by_shown = {shown: real for real, shown in ReportData(run, whole).names.items()}
+    if isinstance(basis := wanted.get("basis"), str) and basis not in whole.bases:
+        wanted = wanted | {"basis": by_shown.get(basis, basis)}
     if isinstance(wanted.get("community"), str):
         wanted = wanted | _labelled(run, wanted)
     data, figure = _built(run, declaration, whole, member_ids, wanted)

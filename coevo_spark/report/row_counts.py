@@ -30,8 +30,8 @@ def count_keys(counts: Iterable[Mapping[str, int]]) -> list[str]:
     return sorted(keys, key=lambda key: key == "kept")
 
 
-def left_out_sentences(info: Info, names: Mapping[str, str]) -> list[str]:
-    """`info` is run.json, and `names` gives each source's shown name."""
+def left_out_counts(info: Info) -> tuple[dict[str, int], int]:
+    """By cause; and the count of all rows read."""
     rows, shared = info["rows"], _shared_sources(info)
     sharing = {name for source in shared for name in source["relations"]}
     alone = [counts for name, counts in rows.items() if name not in sharing]
@@ -39,7 +39,13 @@ def left_out_sentences(info: Info, names: Mapping[str, str]) -> list[str]:
     totals = {key: sum(counts.get(key, 0) for counts in rows.values()) for key in LEFT_OUT}
     totals["filtered"] = sum(counts["filtered"] for counts in alone)
     totals["filtered"] += sum(source["unused"] or 0 for source in shared)
+    return totals, read
 
+
+def left_out_sentences(info: Info, names: Mapping[str, str]) -> list[str]:
+    """`info` is run.json, and `names` gives each source's shown name."""
+    rows, shared = info["rows"], _shared_sources(info)
+    totals, read = left_out_counts(info)
     about_sharing = sharing_sentences(info, names)
     parts = listed(counted(count, *_NOUNS[key]) for key, count in totals.items() if count)
     if not parts:

@@ -79,4 +79,5 @@ def test_one_log_split_into_relations_that_were_never_recorded_together(spark, t
     assert result.plot("tie_profile").notes == [never] == result.plot("overlap").notes[-1:]
     summary = result._repr_html_()
     assert never in summary and "No row was left out." in summary
+    assert "filtered row" not in str(result.methods())
     assert f"One source of {len(log)} rows is shared by friend and mail" in repr(result)

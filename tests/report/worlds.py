@@ -35,7 +35,7 @@ def hostile(out, spark):
     """Five relations and given groups, two empty sets, and an incomplete last period."""
     relations = {name: {"kind": "activity"} for name in HOSTILE}
     relations[HOSTILE[0]] = {"kind": "state"}
-    relations[HOSTILE[2]] |= {"detect": False}
+    relations[HOSTILE[2]] |= {"detect": False, "where": "src != 'secret-nobody'"}
     relations[HOSTILE[4]] |= {"min_links": 1000}
     frames = {
         name: log(seed, 3000 if seed else 300, prefix=HOSTILE_ID)

@@ -72,12 +72,11 @@ class LookUp {
     return fitting[0];
   }
 
-  // The rows of the communities that hold this person, or failing that, ids with this text in them.
+  // The rows of the communities that hold this person. A part of an id could be taken for another person.
   rowsOf(person) {
     const node = this.members.columns.get("node"), row = this.members.columns.get("row");
     this.ids ??= Array.from({ length: this.members.count }, (_, stay) => folded(node(stay)));
-    const fits = this.ids.includes(person) ? (id) => id === person : (id) => id.includes(person);
-    return new Set(this.ids.flatMap((id, stay) => (fits(id) ? [row(stay)] : [])));
+    return new Set(this.ids.flatMap((id, stay) => (id === person ? [row(stay)] : [])));
   }
 
   search(state) {
