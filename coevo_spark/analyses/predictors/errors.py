@@ -21,8 +21,8 @@ def clustered_errors(
 
     The variance is the largest of three: the model's own, that with rows clustered by the sender
     or person, and that in which any two rows that share a person may depend on one another
-    (Aronow, Samii and Assenova 2015). The freedom is the number of people that the term's
-    information is spread over, were they all alike, less one.
+    (Aronow, Samii and Assenova 2015). The freedom is the number of senders, or of receivers
+    if that is lower, that the term's information is spread over, were they all alike, less one.
     """
     chances = best.chances
     spread = chances if is_one_case else chances * (1 - chances)
@@ -44,8 +44,9 @@ def clustered_errors(
         if has_pairs:
             both, pairs = senders + by_person(other, scores), np.bincount(pair, scores)
             variance = max(variance, both @ both - pairs @ pairs)
-        shares = by_person(node, influence[:, index] ** 2 * spread)
-        count = shares.sum() ** 2 / max(shares @ shares, 1e-300)
+        information = influence[:, index] ** 2 * spread
+        shares = (by_person(end, information) for end in (node, other))
+        count = min(own.sum() ** 2 / max(own @ own, 1e-300) for own in shares)
         freedom[index] = np.clip(round(count) - 1, _LEAST_FREEDOM, _MOST_FREEDOM)
         variance *= 1 + 1 / freedom[index]
         errors[index] = np.sqrt(max(variance, inverse[index, index] / weight))

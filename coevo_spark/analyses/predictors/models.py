@@ -67,9 +67,12 @@ def study_models(
     return [replace(model, index=index) for index, model in enumerate(models)]
 
 
-def _lag(resolution_seconds: float | None, is_snapshot: bool) -> int:
-    # The snapshot before, exactly one resolution earlier, is history already.
-    return max(0, int((resolution_seconds or 0) * SECOND) - is_snapshot)
+def _lag(resolution_seconds: float | None, is_snapshot: bool, covers: str | None = None) -> int:
+    """The snapshot before is history already: from its instant, or from its bare date's end."""
+    lag = int((resolution_seconds or 0) * SECOND)
+    if is_snapshot and covers and lag > 1.5 * (date := PeriodLength.parse(covers).mean):
+        return lag - date
+    return max(0, lag - is_snapshot)
 
 
 def _of_pairs(timeline: Timeline, index: int) -> Iterator[Model]:
@@ -79,7 +82,7 @@ def _of_pairs(timeline: Timeline, index: int) -> Iterator[Model]:
         info.name,
         index,
         is_undirected=not info.directed,
-        lag=_lag(recording.resolution_seconds, info.is_state),
+        lag=_lag(recording.resolution_seconds, info.is_state, recording.covers),
         reason=recording.static,
     )
     if recording.static != f"{info.name} has no times":

@@ -34,6 +34,10 @@ def events(history: History, model: Model) -> DataFrame:
     timeline, stamp = history.timeline, "time" if model.outcome == "link" else "since"
     start, end = timeline.window
     rows = history.rows[model.relation].selectExpr("src", "dst", f"{stamp} AS time")
+    if timeline.relations[model.relation].has_snapshots:
+        # The first list holds ties that began at any time before it.
+        rows = rows.agg(F.min("time").alias("listed")).crossJoin(rows).where("time > listed")
+        rows = rows.drop("listed")
     period = timeline.periods.index_sql("time")
     is_observed = timeline.observed[model.relation].contains_sql(period)
     return rows.where(f"time >= {start}L AND time < {end}L AND {is_observed}")

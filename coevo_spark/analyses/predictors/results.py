@@ -89,9 +89,8 @@ def _fitted(
     whole, left_out = read_sample(table, model, terms, totals, settings.all_compete)
     sample = whole.informative()
     fitted, cases = fit(sample, model, terms), sample.cases(model)
-    if fitted.unbounded.any():
-        whole = replace(whole, offset=whole.offset + whole.x @ fitted.unbounded)
-    _write_sample(workspace, timeline, model, terms, whole, table)
+    offset = whole.offset + (whole.x @ fitted.unbounded if fitted.unbounded.any() else 0)
+    _write_sample(workspace, timeline, model, terms, replace(whole, offset=offset), table)
     controls = int((~sample.is_case).sum() * model.weight)
     found = _Found(
         [label | row | {"cases": cases} for label, row in zip(labels, fitted.rows, strict=True)],
@@ -103,8 +102,14 @@ def _fitted(
     scores, lift = check(sample, model, terms)
     found.checks |= scores
     found.lift = [model.label | row for row in lift]
+    level = sample.where(sample.stratum == sample.stratum[-1])
+    if totals and not model.lag and not totals.cases[totals.controls > 0].all():
+        # Cases are so rare that the strata which have one overstate the risk.
+        level = replace(whole, stratum=np.zeros_like(whole.stratum))
+        for row in (found.checks, *found.lift):
+            row |= {"predicted": None, "observed": None}
     if model.has_risks:
-        found.risks = _risks(workspace, model, terms, sample, fitted.for_scores)
+        found.risks = _risks(workspace, model, terms, level, fitted.for_scores)
     return found
 
 
@@ -136,8 +141,8 @@ def _write_sample(
 def _risks(
     workspace: Workspace, model: Model, terms: list[Term], sample: Sample, coefficients: np.ndarray
 ) -> DataFrame:
-    last = sample.where(sample.stratum == sample.stratum[-1])
-    [intercept] = intercepts(last.strata(), last.x @ coefficients + last.offset)
+    """`sample` is one stratum, which gives the intercept."""
+    [intercept] = intercepts(sample.strata(), sample.x @ coefficients + sample.offset)
     products = (
         F.col(term.column) * float(by) for term, by in zip(terms, coefficients, strict=True)
     )

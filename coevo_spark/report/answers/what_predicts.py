@@ -37,7 +37,7 @@ def what_predicts(data: ReportData) -> Answer:
     tested = [row for row in model_rows(data, "predictors") if row["estimate"] is not None]
     scores = {model: _scores(row) for model, row in checks.items()}
     if not tested:
-        first = next(iter(checks.values()))
+        first = next(iter(model_rows(data, "predictors") or checks.values()))
         return Answer(f"No answer: {first['reason']}.", background=list(scores.values())[1:])
     shown = grouped((row for row in tested if is_shown(data, row)), "model")
     findings = sorted((min(own, key=_rank) for own in shown.values()), key=_is_plain_habit)

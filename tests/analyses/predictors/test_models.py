@@ -136,3 +136,30 @@ def test_any_name_gives_a_plain_and_distinct_column():
 def test_wrong_terms_are_refused(terms, told):
     with pytest.raises(coevo.CoevoError, match=told):
         coevo.Study(relations={"chat": logs.activity("chat.csv")}, predictors={"terms": terms})
+
+
+def test_the_first_list_holds_no_start_and_the_list_before_is_known(tmp_path, spark):
+    ring = [(f"p{one}", f"p{(one + 1) % 6}") for one in range(6)]
+    lists = [ring, [*ring, ("p1", "p0")], [*ring, ("p1", "p0"), ("p0", "p3")]]
+    rows = [(*tie, logs.day(7 * week)[:10]) for week, ties in enumerate(lists) for tie in ties]
+    trust = logs.state(logs.write(tmp_path, rows), snapshots=True)
+    keys = coevo.Study(relations={"trust": trust}, predictors={"candidates": "all"})
+    samples = model_tables(keys, tmp_path / "out", spark=spark)["predictor_samples"]
+    cases = samples.query("outcome == 'start' and is_case")[["node", "other", "backward_trust"]]
+    assert cases.values.tolist() == [["p1", "p0", 1], ["p0", "p3", 0]]
+
+
+def test_periods_without_a_case_lower_the_risk(tmp_path, spark):
+    random = np.random.default_rng(0)
+    rows = [
+        (f"p{one}", f"p{(one + random.integers(1, 10)) % 10}", logs.day(day, 24 * random.random()))
+        for day in range(120)
+        for one in range(10)
+        for _ in range(0 if day % 4 == 2 and one == day // 4 % 10 else random.integers(1, 3))
+    ]
+    chat = logs.activity(logs.write(tmp_path, rows))
+    keys = coevo.Study(
+        period="1d", relations={"chat": chat}, predictors={"silence": "1d", "terms": "received"}
+    )
+    risks = model_tables(keys, tmp_path / "out", spark=spark)["risks"]
+    assert risks.risk.mean() == pytest.approx(30 / 1200, rel=0.3)
