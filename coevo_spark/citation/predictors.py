@@ -63,7 +63,10 @@ def sentences(account: Account) -> Iterator[str]:
         yield f"A person had quit after sending nothing for {silence}."
     checks = account.rows("model_checks")
     if any(0 < row["cases"] < row["all_cases"] - (row["left_out"] or 0) for row in checks):
-        yield "Where cases were many, a random sample of them entered the fit."
+        yield (
+            "Not all cases entered the fit: where they were many a random sample did, and none "
+            "that had no control."
+        )
     yield f"P-values were corrected for the number of terms {account.cite(references.HOLM)}."
     if account.rows("model_checks", "auc"):
         yield (

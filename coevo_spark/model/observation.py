@@ -27,9 +27,13 @@ def recording(
     elif not (spread.slots or spread.ended):
         has_times = calendar.shown_dates(name)
         static = f"{name} {'does not change inside the window' if has_times else 'has no times'}"
-    return Recording(
-        spread.resolution_seconds, unobserved, static, is_separate, calendar.covers(name)
-    )
+    covers = calendar.covers(name)
+    long_gaps = spread.long_gaps(covers) if calendar.is_state(name) else []
+    return Recording(spread.resolution_seconds, unobserved, static, is_separate, covers, long_gaps)
+
+
+def group_recording(spread: Spread, covers: str | None) -> Recording:
+    return Recording(spread.resolution_seconds, long_gaps=spread.long_gaps(covers))
 
 
 def notices(timeline: Timeline, spreads: list[Spread], calendar: Calendar) -> Iterator[str]:

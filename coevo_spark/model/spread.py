@@ -10,7 +10,7 @@ from pyspark.sql import functions as F
 
 from coevo_spark.model.relations import RelationInfo
 from coevo_spark.timeline.length import HOUR, SECOND, PeriodLength
-from coevo_spark.timeline.periods import Periods
+from coevo_spark.timeline.periods import Periods, Span
 
 _LEAST_IN_SURVEY = 20
 
@@ -34,6 +34,14 @@ class Spread:
     slots: list[Slot]
     """Those in the window that hold rows, in order."""
     resolution_seconds: float | None
+
+    def long_gaps(self, covers: str | None) -> list[Span]:
+        """From one snapshot to the next, where that takes over a tenth longer than usual."""
+        usual = (self.resolution_seconds or 0) * SECOND
+        if usual <= (1.5 * PeriodLength.parse(covers).mean if covers else 0):
+            return []  # its stamps are exact, or as exact as their dates
+        gaps = pairwise(self.slots)
+        return [(one.last, two.last) for one, two in gaps if two.first - one.last > 1.1 * usual]
 
     @property
     def occupied(self) -> set[int]:

@@ -23,6 +23,8 @@ class Recording:
     """Whether it shares no node with any other relation."""
     covers: str | None = None
     """What a bare stamp stands for, such as "1d" for a date."""
+    long_gaps: list[Span] = field(default_factory=list)
+    """Between a state's snapshots: those that the resolution does not allow for."""
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,8 @@ class Timeline(Relations):
     recordings: list[Recording]
     period: str = "7d"
     timezone: str = "UTC"
-    group_resolutions: dict[str, float] = field(default_factory=dict)
-    """For each source of dated groups: how coarse its times are, in seconds."""
+    group_recordings: dict[str, Recording] = field(default_factory=dict)
+    """For each source of dated groups: how coarse its times are."""
 
     @cached_property
     def observed(self) -> list[PeriodSet]:

@@ -119,13 +119,16 @@ def read(workspace: Workspace, study: Study, frames: Mapping[str, Any]) -> ReadF
     }
     for name, found in spreads.items():
         calendar.refuse_empty(name, found, logs.tallies[name].accounts(found.kept), periods)
-    resolutions = {name: spreads.pop(name).resolution_seconds or 0 for name in memberships}
+    of_groups = {
+        name: observation.group_recording(spreads.pop(name), calendar.covers(name))
+        for name in memberships
+    }
     recordings = [
         observation.recording(name, found, calendar, periods, name in logs.separate)
         for name, found in spreads.items()
     ]
     timeline = Timeline(
-        relations, periods, recordings, study.period, calendar.clock.zone, resolutions
+        relations, periods, recordings, study.period, calendar.clock.zone, of_groups
     )
     calendar.refuse_stretched(timeline, list(spreads.values()))
     rows = RowFacts(

@@ -22,6 +22,11 @@ def check(sample: Sample, model: Model, terms: list[Term]) -> tuple[Row, list[Ro
     first, last = int(sample.time.min()), int(sample.time.max())
     is_later = sample.time > first + 2 * (last - first) // 3
     earlier, later = sample.where(~is_later), sample.where(is_later)
+    if model.known and is_later.any():
+        # Whether someone has quit shows only after the silence, which must not reach the scored.
+        start = model.starts[later.stratum[0]]
+        settled = [stratum for stratum, known in model.known.items() if known <= start]
+        earlier = earlier.where(np.isin(earlier.stratum, settled))
     row: Row = {"later_cases": later.cases(model)}
     if earlier.cases(model) < LEAST_CASES or later.cases(model) < _LEAST_LATER_CASES:
         reason = (

@@ -1,12 +1,12 @@
 """Which models a study has, and the periods or steps that each can use."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from coevo_spark.model.sets import GIVEN, DatedSet
-from coevo_spark.model.timeline import Timeline
+from coevo_spark.model.timeline import Recording, Timeline
 from coevo_spark.timeline.clock import Clock
 from coevo_spark.timeline.length import SECOND, PeriodLength
 from coevo_spark.timeline.periods import Periods
@@ -90,7 +90,20 @@ def _of_pairs(timeline: Timeline, index: int) -> Iterator[Model]:
     if info.is_state and info.can_end:
         bounds = timeline.periods.bounds
         known = {period: bounds[period + 1] for period in timeline.usable(index)}
-        yield replace(model, outcome="end", starts=bounds, known=known)
+        yield _without_long_gaps(
+            replace(model, outcome="end", starts=bounds, known=known), recording
+        )
+
+
+def _without_long_gaps(model: Model, recording: Recording) -> Model:
+    """A change that a late snapshot shows may have happened before its terms are taken."""
+    late = {
+        stratum
+        for earlier, later in recording.long_gaps
+        if (stratum := bisect_right(model.starts, later) - 1) in model.known
+        and earlier < model.starts[stratum] - 1.1 * model.lag
+    }
+    return replace(model, known={key: model.known[key] for key in model.known if key not in late})
 
 
 def _quit(timeline: Timeline, silence: PeriodLength) -> Model:
@@ -134,8 +147,10 @@ def _leave(timeline: Timeline, dated: DatedSet) -> Model:
     if not known:
         return replace(model, reason="no whole step follows another")
     if dated.method == GIVEN:
-        resolution: float | None = timeline.group_resolutions[dated.basis]
+        recording = timeline.group_recordings[dated.basis]
     else:
-        resolution = timeline.recordings[timeline.names.index(dated.basis)].resolution_seconds
+        recording = timeline.recordings[timeline.names.index(dated.basis)]
     starts = [*(bounds[since] for since, _ in steps), bounds[steps[-1][1]]]
-    return replace(model, lag=_lag(resolution, True), starts=starts, known=known, has_risks=True)
+    lag = _lag(recording.resolution_seconds, True)
+    model = replace(model, lag=lag, starts=starts, known=known, has_risks=True)
+    return _without_long_gaps(model, recording)

@@ -16,6 +16,7 @@ from coevo_spark.analyses.predictors.models import Model
 from coevo_spark.analyses.predictors.population import Blocks, with_draw
 from coevo_spark.engine.frames import look_up, pick, union
 from coevo_spark.engine.hints import in_many_groups
+from coevo_spark.timeline.steps import step_function
 
 CASES = (
     "event long, model int, stratum int, node int, receiver int, time long, draw long, "
@@ -38,6 +39,10 @@ def events(history: History, model: Model) -> DataFrame:
         # The first list holds ties that began at any time before it.
         rows = rows.agg(F.min("time").alias("listed")).crossJoin(rows).where("time > listed")
         rows = rows.drop("listed")
+    if gaps := timeline.recordings[model.relation].long_gaps:
+        # Such a tie may have begun before its terms are taken.
+        cuts = [edge + 1 for gap in gaps for edge in gap]
+        rows = rows.where(step_function("time", cuts, ["true", *["false", "true"] * len(gaps)]))
     period = timeline.periods.index_sql("time")
     is_observed = timeline.observed[model.relation].contains_sql(period)
     return rows.where(f"time >= {start}L AND time < {end}L AND {is_observed}")

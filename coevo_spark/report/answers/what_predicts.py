@@ -1,5 +1,7 @@
 """The clearest predictor of each outcome, and how well each model finds later cases."""
 
+import math
+
 from coevo_spark.analyses.nouns import tie_of
 from coevo_spark.report.answer import Answer, first_few
 from coevo_spark.report.data import ReportData, Row, grouped
@@ -76,6 +78,13 @@ def _rank(row: Row) -> tuple[float, ...]:
 
 def _sentence(data: ReportData, row: Row) -> str:
     value, having, of = ratio(row), _having(data, row), row["of"] or ""
+    if row["term"] == "value" and 0 < abs(row["estimate"]) < 0.05:
+        # For one coin or one point, even a strong effect would read as 1.00.
+        units = 10 ** math.ceil(math.log10(0.05 / abs(row["estimate"])))
+        value, having = (
+            math.exp(units * row["estimate"]),
+            f"{units:,} units more of {row['source']}",
+        )
     times = f"{value:.{1 if 1.15 < value < 10 else 2}f}" if 0.1 < value < 10 else number(value)
     # Between two candidates for one link, the ratio of the odds is that of the chances too.
     chosen = f"Someone with {having} is {times} times as likely to get the sender's next"
