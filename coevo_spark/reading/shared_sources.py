@@ -1,5 +1,6 @@
 """Files and tables that several relations read, each through its own `where`."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -20,6 +21,7 @@ from coevo_spark.study import Source, Study
 
 # The keys that shape the decoded rows. Lists of receivers become rows, so the ends are among them.
 _DECODING = {"delimiter", "encoding", "header", "src", "dst", "split", "group", "node"}
+_WITH_PARTS = r"[.](xls[xmb]?|ods|json)\b"
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,8 @@ class Sources:
         """In the study's order."""
         alike = defaultdict(list)
         for name, source in self._study.sources.items():
-            alike[self._origin(name), str(source.model_dump(include=_DECODING))].append(name)
+            keys = source.model_dump(include=_DECODING)
+            alike[self._origin(name), str(keys), self._chosen_by(source)].append(name)
         opened = dict(chain.from_iterable(map_in_parallel(self._open_together, alike.values())))
         return [opened[name] for name in self._study.sources]
 
@@ -56,6 +59,11 @@ class Sources:
             counts = marked.agg(F.count("*"), count_if(~F.col("passes")))
             shared.append(SharedSource(names, *source.engine.collect(counts)[0]))
         return shared
+
+    def _chosen_by(self, source: Source) -> str:
+        """The columns, where they may decide which sheet or which list of a file is read."""
+        has_parts = not source.sheet and re.search(_WITH_PARTS, source.path or "", re.I)
+        return str(source.column_keys()) if has_parts else ""
 
     def _origin(self, name: str) -> str:
         source, frame = self._study.sources[name], self._frames.get(name)

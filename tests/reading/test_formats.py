@@ -19,7 +19,7 @@ from coevo_spark.reading.formats import json_records
 from coevo_spark.reading.stamps import input_stamps
 from coevo_spark.store.locations import Location
 from coevo_spark.study import Source
-from tests.logs import activity, read, write
+from tests.logs import WIDE, activity, read, run, state, write
 
 T1, T2 = "2006-01-02 03:04:05", "2006-01-09 10:00:00"
 LINKS = [("1", "17", T1), ("2", "17", T2)]
@@ -190,3 +190,45 @@ def test_parquet_that_apache_spark_cannot_read_itself(options, tmp_path, spark):
 def test_other_formats_are_named(name, content, message, tmp_path, spark):
     with pytest.raises(CoevoError, match=message):
         read(tmp_path, spark, activity(write(tmp_path, content, name)))
+
+
+def test_stata_labels_at_one_end_only_are_refused(tmp_path):
+    frame = FRAME.assign(src=[1, 2], dst=[2, 1])
+    frame.to_stata(path := tmp_path / "log.dta", value_labels={"src": {1: "ann", 2: "bo"}})
+    with pytest.raises(CoevoError, match="give both the same labels"):
+        cells(path)
+
+
+@pytest.mark.parametrize(
+    ("unit", "first"), [("ty", "2005"), ("tm", "2005-01"), ("td", "2005-01-01")]
+)
+def test_stata_years_and_months_are_no_days(unit, first, tmp_path):
+    frame = FRAME.assign(time=pd.to_datetime(["2005-01-01", "2007-01-01"]))
+    frame.to_stata(path := tmp_path / "log.dta", convert_dates={"time": unit})
+    [table] = decoded(file_of(path), {"time": "time"}, Source())
+    assert str(table["time"][0].as_py()) == first
+
+
+def test_json_keeps_the_text_that_a_filter_compares(tmp_path):
+    lines = '{"src": 1, "v": 1.10}\n{"src": 2, "v": 1.0}\n'
+    [table] = decoded(file_of(write(tmp_path, lines, "a.jsonl")), {"where0": "v"}, Source())
+    assert table["where0"].to_pylist() == ["1.10", "1.0"]
+    path = write(tmp_path, '[{"v": ["café"]}]', "b.json")
+    assert (
+        next(decoded(file_of(path), {"where0": "v"}, Source()))["where0"][0].as_py() == '["café"]'
+    )
+
+
+def test_an_empty_list_hides_no_missing_column(tmp_path):
+    path = write(tmp_path, '{"pins": [], "posts": [{"src": 1, "to": 2, "time": 3}]}', "a.json")
+    with pytest.raises(CoevoError, match="'dst'"):
+        cells(path)
+
+
+def test_each_relation_finds_its_own_sheet(tmp_path, spark):
+    with pd.ExcelWriter(path := tmp_path / "logs.xlsx") as book:
+        FRAME.to_excel(book, sheet_name="trades", index=False)
+        FRAME[:1].rename(columns={"time": "since"}).to_excel(book, sheet_name="trust", index=False)
+    relations = {"trade": activity(path), "trust": state(path, time="since")}
+    result = run(tmp_path, spark, relations, **WIDE)
+    assert [counts["read"] for counts in result.info["rows"].values()] == [2, 1]

@@ -175,7 +175,29 @@ def test_times_in_names(paths, times):
     assert times_in_names(paths.split()) == times
 
 
-@pytest.mark.parametrize("paths", ["2006.csv notes.csv", "a1_b1.csv a2_b2.csv"])
+@pytest.mark.parametrize(
+    "paths",
+    [
+        "2006.csv notes.csv",
+        "a1_b1.csv a2_b2.csv",
+        "a_2001_saved_2024-05-01.csv a_2002_saved_2024-05-01.csv",
+        "a_2006-03-01_2006-03-07.csv a_2006-03-08_2006-03-14.csv",
+    ],
+)
 def test_names_with_no_clear_time(paths):
     with pytest.raises(CoevoError, match="do not each hold one date or number"):
         times_in_names(paths.split())
+
+
+@pytest.mark.parametrize(
+    ("paths", "times"),
+    [
+        ("2006-03-01/a_v1.csv 2006-03-02/a_v1.csv", "2006-03-01 2006-03-02"),
+        ("a_2006-03-01_0001.csv a_2006-03-01_0002.csv", "2006-03-01 2006-03-01"),
+        ("20060301T2330Z.csv", "2006-03-01T23:30:00Z"),
+        ("2006-03-01T23:30:00+0900.csv", "2006-03-01T23:30:00+0900"),
+        ("marriages_2001.csv marriages_2002.csv", "2001 2002"),
+    ],
+)
+def test_what_only_looks_like_a_time_in_a_name_is_passed_over(paths, times):
+    assert times_in_names(paths.split()) == times.split()

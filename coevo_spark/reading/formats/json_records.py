@@ -26,6 +26,8 @@ _BLOCK_CHARACTERS = 1 << 22
 _SAMPLE, _DEEPEST = 200, 8
 # From here on, Arrow writes a float with an exponent.
 _PLAIN_BELOW = 1e10
+# Elsewhere 1.0 and 1 may be different texts.
+_AS_NUMBERS = ("time", "until", "weight")
 
 
 def decode(file: File, wanted: Wanted, source: Source) -> Iterator[pa.Table]:
@@ -97,7 +99,8 @@ def _records_inside(document: Any, wanted: Wanted) -> list[Any]:
             f"the lists {examples(fitting, 10)} all fit. Put one's name before each column's, "
             f"like {min(fitting) + '.' + needed[0]!r}."
         )
-    if not fitting and [] in document.values():  # an export with no messages
+    is_like = any(_path(name, _objects(items)) for items in lists.values() for name in needed)
+    if not fitting and not is_like and [] in document.values():  # an export with no messages
         return []
     return max((fitting or lists).values(), key=len, default=[document])
 
@@ -123,7 +126,8 @@ def _by_arrow(block: str, wanted: Wanted) -> pa.Table | None:
         }
         for key, column in columns.items():
             if pa.types.is_floating(column.type) and (
-                key in TEXT_KEYS or (pc.max(pc.abs(column)).as_py() or 0) >= _PLAIN_BELOW
+                not key.startswith(_AS_NUMBERS)
+                or (pc.max(pc.abs(column)).as_py() or 0) >= _PLAIN_BELOW
             ):
                 return None
         texts = {key: column.cast(pa.string()) for key, column in columns.items()}
@@ -221,6 +225,7 @@ def _texts(values: list[Any], key: str, name: str) -> pa.Array:
             f"the column {name!r} holds lists or objects. {remedy} each link its own record."
         )
     texts = [
-        value if value is None or type(value) is str else json.dumps(value) for value in values
+        value if value is None or type(value) is str else json.dumps(value, ensure_ascii=False)
+        for value in values
     ]
     return pa.array(texts, pa.string())

@@ -20,8 +20,34 @@ def decode(file: File, wanted: Wanted, source: Source) -> Iterator[pa.Table]:
     frame = _read(file, lambda data: data.read(columns=list(needed)))
     for name, times in frame.select_dtypes("datetime").items():
         if (times.isna() | (times == times.dt.normalize())).all():  # pandas has no bare dates
-            frame[name] = times.dt.date
+            frame[name] = _bare_dates(file, name, times)
+    ends = [
+        frame[names[index]]
+        for key, index in positions(names, wanted).items()
+        if key in ("src", "dst")
+    ]
+    if any(end.dtype.kind in "iuf" for end in ends):
+        for end in (end for end in ends if end.dtype == "category"):
+            if not all(str(label).isdigit() for label in end.cat.categories):
+                raise CoevoError(
+                    f"the ids in {end.name!r} have value labels, and those at the links' other end "
+                    "have none. In Stata, give both the same labels, or remove them."
+                )
     return decode_pandas(frame, wanted)
+
+
+def _bare_dates(file: File, name: str, times: Any) -> Any:
+    """pandas gives a year or a month as its first day. Stata's own number tells which it is."""
+    known = times.dropna().dt
+    if (known.day == 1).all():
+        stored = _read(file, lambda data: data.read(columns=[name], convert_dates=False))[name]
+        for number, form in (
+            (known.year, "%Y"),
+            (12 * (known.year - 1960) + known.month - 1, "%Y-%m"),
+        ):
+            if (stored[times.notna()] == number).all():
+                return times.dt.strftime(form)
+    return times.dt.date
 
 
 def column_names(file: File, source: Source) -> list[str]:
