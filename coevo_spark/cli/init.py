@@ -30,7 +30,8 @@ def write_draft(paths: list[str], out: Path, encoding: str | None = None) -> str
         raise exists from None
     except OSError as error:
         raise CoevoError(f"Cannot write {out}: {error.strerror}. Choose another --out.") from None
-    notes = [paragraph(note) for note in sections[0].notes]
+    told = [section for section in sections if section.title[:1] in ((), ("relations",))]
+    notes = [paragraph(note) for section in told for note in section.notes]
     if questions := [paragraph(text) for section in sections for text in section.questions()]:
         return "\n".join(
             [f"Wrote {out}. It will not run until you answer in it:", *questions, *notes]

@@ -166,7 +166,7 @@ def may_hold_ids(column: Column) -> bool:
     has_fractions = column.is_numeric and not column.is_whole
     is_list = has_fractions and any("," in value for value in column.given[:100])
     is_measure = has_fractions and not (is_list and _leaning(column) > 0)
-    return not (column.holds_dates or is_measure)
+    return not (column.holds_dates or column.holds_seasons or is_measure)
 
 
 def is_named_time(column: Column) -> bool:

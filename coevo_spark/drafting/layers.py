@@ -33,6 +33,18 @@ def layers_of(columns: list[Column], ends: Ends) -> list[Layer]:
     return next((_by_sign(column) for column in columns if _holds_signs(column)), [])
 
 
+def unclear_codes(columns: list[Column], ends: Ends) -> list[Column]:
+    """Numbers under a name such as `tie`: kinds of links, their strengths, or 0 for none."""
+    return [
+        column
+        for column in columns
+        if column.is_whole
+        and column.says(words.TYPE)
+        and not column.says(words.MEASURE | words.CODED_TYPE)
+        and _may_hold_types(column, ends)
+    ]
+
+
 def _may_hold_types(column: Column, ends: Ends) -> bool:
     if not 2 <= len(column.given) <= MAX_RELATIONS or column.ids <= _DETAILS:
         return False
@@ -46,7 +58,7 @@ def _may_hold_types(column: Column, ends: Ends) -> bool:
 
 def _holds_types(column: Column) -> bool:
     if column.is_numeric:
-        return column.says(words.TYPE) and column.is_whole and not column.says(words.MEASURE)
+        return column.says(words.CODED_TYPE) and column.is_whole and not column.says(words.MEASURE)
     is_short = max(map(len, column.given)) <= 60 and len(column) >= 2 * len(column.given)
     return is_short and (column.says(words.TYPE) or _telling(column) > 0.5 or not column.hint)
 

@@ -92,7 +92,10 @@ def moments_of(columns: list[Column], start: Moments | None = None) -> Moments:
 
 
 def _format(column: Column) -> tuple[str | Question | None, str]:
-    """For numbers whose size does not give their unit."""
+    """For seasons, and for numbers whose size does not give their unit."""
+    if column.holds_seasons:
+        why = "seasons, each dated to the start of its first year; S passes over the second"
+        return f"yyyy{column.given[0][4]}S", why
     if not column.is_numeric or column.holds_dates or column.holds_epochs or column.holds_years:
         return None, ""
     least, most = column.known_numbers.min(), column.known_numbers.max()

@@ -13,7 +13,7 @@ from coevo_spark.drafting.direction import direction_line, lists_both_ways
 from coevo_spark.drafting.doubts import end_lines, refuse_matrix, unknown_ends
 from coevo_spark.drafting.ends import Ends, share
 from coevo_spark.drafting.kinds import WHICH_KIND, kind_of
-from coevo_spark.drafting.layers import Layer, layers_of
+from coevo_spark.drafting.layers import Layer, layers_of, unclear_codes
 from coevo_spark.drafting.pairs import Pairs
 from coevo_spark.drafting.sample import Sample
 from coevo_spark.drafting.sections import Line, Question
@@ -51,7 +51,7 @@ def relations_of(name: str, sample: Sample, ranked: list[Ends]) -> list[Drafted]
         for layer in layers
         if not any(layer is each for each in linked)
     )
-    return [Drafted(drafted[0].name, drafted[0].lines, drafted[0].span, notes), *drafted[1:]]
+    return [replace(drafted[0], notes=drafted[0].notes + notes), *drafted[1:]]
 
 
 @dataclass(frozen=True)
@@ -103,10 +103,19 @@ class _Log:
             lines += [*self._weight(weight, rows), self._min_links(pairs, weight)]
         where = where_line(conditions)
         doubt = None if action or weight else self._doubt_of_rows(pairs, conditions)
+        if not (doubt or action or layer):
+            doubt = self._doubt_of_codes(conditions)
         if doubt := doubt or self._doubt_of_failures(pairs, conditions):
             where = [Line("where", doubt)]
         span = Span.of(name, time, pairs, not kind.is_state, self.sample.is_whole) if time else None
-        return Drafted(name, [*source, *where, *lines], span)
+        notes = []
+        if weight and kind.is_state:
+            notes.append(
+                f"The counts in {weight.name!r} are not used: {name} is a state, and ties have no "
+                f"weights. To keep only strong ties, add a condition such as {quoted(weight)} >= 2 "
+                "to the key where."
+            )
+        return Drafted(name, [*source, *where, *lines], span, tuple(notes))
 
     def _weight(self, weight: Column | None, rows: np.ndarray) -> list[Line]:
         if weight:
@@ -127,6 +136,16 @@ class _Log:
                 break
         why = f"{share(strong / max(1, len(links)))} of pairs have so many, for detection"
         return Line("min_links", least, why)
+
+    def _doubt_of_codes(self, conditions: list[Condition]) -> Question | None:
+        for column in unclear_codes(self.free, self.ends):
+            sql = " AND ".join([*(each.sql for each in conditions), f"{quoted(column)} > 0"])
+            return Question(
+                f"{column.name!r} holds numbers ({column.shown(5)}), which may be strengths or "
+                f'kinds of links. Which rows are links? Write a condition such as "{sql}". For '
+                "kinds, copy this relation once for each number."
+            )
+        return None
 
     def _doubt_of_failures(self, pairs: Pairs, conditions: list[Condition]) -> Question | None:
         """A request that was declined is no tie."""

@@ -155,9 +155,8 @@ def _may_hold_times(column: Column) -> bool:
     is_named = column.says(_TIMELY | words.END) and not column.says(words.MEASURE - words.COUNT)
     if not column.is_numeric:
         has_digits = all(re.search("[0-9]", value) for value in column.given[:20])
-        return column.holds_dates or (
-            column.says(words.TIME) and has_digits and not column.says(words.ID)
-        )
+        is_named = column.says(words.TIME) and has_digits and not column.says(words.ID)
+        return column.holds_dates or column.holds_seasons or is_named
     if column.says(words.ID | words.MEASURE | words.PERSON) and not column.says(
         words.TIME | words.STEP
     ):

@@ -68,6 +68,8 @@ TYPE = _words(
     "type kind relation relationship layer action event interaction activity behavior behaviour "
     "medium mode network tie verb edgetype reltype op operation"
 )
+# Under the other words for types, numbers may as well be strengths, counts or ids.
+CODED_TYPE = _words("type kind layer edgetype reltype mode op operation")
 STATE = _words(
     "trust friend friendship follow follower following access ally allies alliance tie partner "
     "partnership marriage married kin kinship advice nomination treaty pact membership roster "

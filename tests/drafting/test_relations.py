@@ -13,7 +13,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from coevo_spark import CoevoError, Study
+from coevo_spark.cli.init import write_draft
 from tests.drafting.drafts import START, draft, links, relation, study, table, ties
+from tests.logs import write
 
 LINKS, TIES = links(), ties()
 DAY, T = timedelta(days=1), "2006-01-02 03:04:05"
@@ -209,6 +211,9 @@ QUESTIONS = {
     "relations.log.where: 'state' is 'declined'": table(
         "a,b,t,state", [(*row, draw.choice(["ok", "declined"])) for row in TIES]
     ),
+    "relations.log.where: 'tie' holds numbers": table(
+        "a,b,t,tie", [(*row, draw.randrange(3)) for row in LINKS]
+    ),
     "relations.log.src: .* side by side": table(
         "id,n1,n2,n3", [(a, *draw.choices(range(40), k=3)) for a in range(40)]
     ),
@@ -239,6 +244,12 @@ def test_names_break_ties_but_do_not_overrule_the_values(tmp_path):
     found = study(tmp_path, files).relations
     assert [each.kind for each in found.values()] == ["activity", "activity", "state"]
     assert found["advice"].snapshots
+
+
+def test_counts_that_a_state_cannot_use_are_named(tmp_path):
+    path = write(tmp_path, table("a,b,weight", [(a, b, a + b) for a, b, _ in TIES]), "log.csv")
+    assert "counts in 'weight' are not used" in write_draft([str(path)], tmp_path / "study.toml")
+    assert "counts in 'weight' are not used" in (tmp_path / "study.toml").read_text()
 
 
 def test_a_matrix_is_refused(tmp_path):

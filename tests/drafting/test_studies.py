@@ -102,6 +102,17 @@ def test_the_time_in_the_names_of_files(tmp_path, spark):
     assert kept(path, spark) == {"nets": sum(text.count("\n") for text in files.values())}
 
 
+@pytest.mark.each_engine
+@pytest.mark.parametrize("spelling", ["{0}-{1}", "{0}/{2}"])
+def test_seasons_are_years(tmp_path, spark, spelling):
+    years = [2007 + number % 8 for number in range(600)]
+    seasons = [spelling.format(year, year - 1999, year + 1) for year in years]
+    rows = [(*row[:2], season) for row, season in zip(LINKS, seasons, strict=True)]
+    path = draft(tmp_path, {"matches.csv": table("a,b,x", rows)})
+    assert "from 2007-01-01 to 2014-01-01" in path.read_text()
+    assert (Study.from_toml(path).period, kept(path, spark)) == ("1y", {"matches": 600})
+
+
 def test_folders_give_columns(tmp_path, spark):
     write(tmp_path, table("a,b,t", LINKS[::2]), "log/type=gift/0.csv")
     write(tmp_path, table("a,b,t", LINKS[1::2]), "log/type=trade/0.csv")
