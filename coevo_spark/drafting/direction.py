@@ -14,6 +14,7 @@ DIRECTIONS = frozenset({"directed", "undirected", "mutual"})
 _ENOUGH_PAIRS = 20
 # Tools give these names to the ends of undirected links too.
 _ANY_ENDS = {"src", "dst", "source", "target", "from", "to", "author", "actor", "partner", "ally"}
+_WAYS = ({"in", "out"}, {"incoming", "outgoing"}, {"inbound", "outbound"}, {"received", "sent"})
 _WHICH_DIRECTION = Question(
     "Does a link run one way, as a citation or an order does (true), or does it hold for both, "
     "as a friendship does (false)?"
@@ -48,6 +49,14 @@ def _stated(pairs: Pairs, others: list[Column], remarks: str) -> tuple[bool, str
 def _judged(
     pairs: Pairs, whole: Pairs, ends: Ends, others: list[Column], name: str
 ) -> tuple[bool | Question, str]:
+    if ends.are_opponents:
+        return False, "the ends are the two sides of a match"
+    if not ends.have_roles and (column := next(filter(_holds_ways, others), None)):
+        return Question(
+            f"{column.name!r} ({column.shown()}) seems to say which way each row runs, but a "
+            "directed link always runs from src to dst. Write false to ignore the direction, or "
+            "swap the ends of the incoming rows in the file and write true."
+        ), ""
     if not whole.mutual:  # then all its relations are listed in one way
         pairs = whole
     if len(pairs.distinct) < _ENOUGH_PAIRS:
@@ -68,6 +77,11 @@ def _judged(
         if pairs.mutual_by_chance >= 3:
             return _WHICH_DIRECTION, f"{why}, though chance would give some"
     return True, f"{share(pairs.mutual)} of the pairs also come up the other way round"
+
+
+def _holds_ways(column: Column) -> bool:
+    """As in a log of each person's own calls, where the owner always comes first."""
+    return len(column.given) <= 4 and any(ways <= column.ids for ways in _WAYS)
 
 
 def _ways_differ(pairs: Pairs, ends: Ends, others: list[Column]) -> bool:

@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+
 from coevo_spark.drafting import words
 from coevo_spark.drafting.columns import Column
 from coevo_spark.drafting.ends import FEW_ROWS, Ends, is_named_time, may_hold_ids
@@ -108,6 +110,10 @@ def _are_nominations(ranked: list[Ends]) -> bool:
 
 def _are_same_people(ends: Ends, other: Ends) -> bool:
     """As ids and names are."""
+    ids, names = (np.concatenate(each.numbered) for each in (ends, other))
+    people = len(np.unique(ids))
+    if len(ids) - people >= 3 and np.unique([ids, names], axis=1).shape[1] <= 1.02 * people:
+        return True
     return all(
         any(column is own or column.follows_from(own) for own in (ends.src, ends.dst))
         for column in (other.src, other.dst)

@@ -21,9 +21,9 @@ _SIDES = (
     {"u", "v"},
     {"x", "y"},
     {"head", "tail"},
-    {"home", "away"},
     {"start", "end"},
 )
+_OPPONENTS = ({"home", "away"}, {"home", "visitor"}, {"visitor", "opponent"}, {"white", "black"})
 FEW_ROWS = 10
 _MOST_RIVALS = 8
 
@@ -68,8 +68,21 @@ class Ends:
     def are_twins(self) -> bool:
         """Named alike, as `code1` and `code2`, or `ida` and `idb`."""
         a, b = self.src.hint.lower(), self.dst.hint.lower()
-        differing = set(words.tokens(self.src.hint)) ^ set(words.tokens(self.dst.hint))
-        return differing in _SIDES or (a[:-1] == b[:-1] and {a[-1:], b[-1:]} in _SIDES)
+        is_lettered = a[:-1] == b[:-1] and {a[-1:], b[-1:]} in _SIDES
+        return self._differing in _SIDES or is_lettered or self.are_opponents
+
+    @property
+    def are_opponents(self) -> bool:
+        """The sides of a match, of which neither sends anything."""
+        return self._differing in _OPPONENTS
+
+    @property
+    def are_of_a_match(self) -> bool:
+        return self.are_opponents or self._differing == {"winner", "loser"}
+
+    @property
+    def _differing(self) -> set[str]:
+        return set(words.tokens(self.src.hint)) ^ set(words.tokens(self.dst.hint))
 
     @property
     def are_named(self) -> bool:

@@ -66,6 +66,9 @@ def kind_of(
         return Kind("state", f"{repeats}, and the name says that ties last")
     is_enough = len(pairs) >= 30 or (len(whole) >= 30 and whole.repeated < 0.01)
     if pairs.repeated < 0.01 and is_enough and not passes:
+        # Where pairs come up both ways, instants would come up twice in one way too.
+        if max(whole.repeats_by_chance, pairs.mutual * len(pairs) / 2) < 3:
+            return Kind(WHICH_KIND, f"{repeats}, but in so thin a log chance would give few")
         return Kind("state", f"{repeats}, so each seems to start a tie that lasts")
     return Kind("activity", repeats)
 

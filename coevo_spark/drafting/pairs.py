@@ -33,6 +33,13 @@ class Pairs:
         """The share of rows whose pair came up before."""
         return 1 - len(self.distinct) / max(1, len(self))
 
+    @property
+    def repeats_by_chance(self) -> float:
+        """The number of rows that would repeat a pair, were their ends matched at random."""
+        sent, received = (self.rows[end].value_counts().astype(float) for end in ("src", "dst"))
+        twos = (sent * (sent - 1)).sum() * (received * (received - 1)).sum()
+        return float(twos / max(1, 2 * len(self) ** 2))
+
     @cached_property
     def mutual(self) -> float:
         """The share of pairs that also come up the other way round."""

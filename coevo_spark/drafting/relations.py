@@ -21,6 +21,9 @@ from coevo_spark.drafting.span import Span
 from coevo_spark.drafting.times import Times, times_of
 from coevo_spark.errors import examples
 
+_LISTED_TWICE = Line("repeats", "drop", "a link that is listed both ways counts once")
+_RETURN_MATCHES = Line("repeats", "keep", "a match with the sides swapped is another match")
+
 
 @dataclass(frozen=True)
 class Drafted:
@@ -81,6 +84,7 @@ class _Log:
         weight = next((column for column in self.free if _counts_links(column, rows, pairs)), None)
         named = [self.ends.src, self.ends.dst, *self.times.columns[:1]]
         hints = name if layer else " ".join([name, *(column.hint for column in named)])
+        hints += " match" * self.ends.are_of_a_match
         action = action_of(self.free, pairs) if time else None
         kind = kind_of(pairs, self.times, action, hints, weight is not None, self.whole)
         is_unsure = any(line.key == "src" and isinstance(line.value, Question) for line in source)
@@ -98,11 +102,12 @@ class _Log:
         directed = direction_line(pairs, self.whole, self.ends, self.free, name, remarks)
         lines.append(directed)
         if not kind.is_state and directed.value is False and lists_both_ways(pairs):
-            lines.append(Line("repeats", "drop", "a link that is listed both ways counts once"))
+            lines.append(_RETURN_MATCHES if self.ends.are_opponents else _LISTED_TWICE)
         if kind.name == "activity":
             lines += [*self._weight(weight, rows), self._min_links(pairs, weight)]
         where = where_line(conditions)
-        doubt = None if action or weight else self._doubt_of_rows(pairs, conditions)
+        is_sure = action or weight or self.ends.are_of_a_match  # a match that ends 0-0 took place
+        doubt = None if is_sure else self._doubt_of_rows(pairs, conditions)
         if not (doubt or action or layer):
             doubt = self._doubt_of_codes(conditions)
         if doubt := doubt or self._doubt_of_failures(pairs, conditions):

@@ -24,6 +24,7 @@ _PARTS = {
     "minute": ("minute|min", 0, 59),
 }
 _TIMELY = words.TIME | words.STEP | {*words.UNITS, "year", "month", "start", "begin"}
+_FINER = ("date", "day", "week", "month", "quarter")
 _MOST_TRIED = 4
 _HAS_YEAR = re.compile("^(19|20)[0-9]{2}[^0-9.,]|[^0-9.,](19|20)[0-9]{2}$")
 
@@ -83,7 +84,7 @@ def times_of(sample: Sample, *ids: Column) -> Times:
             'pattern, such as "d/M/yyyy H:mm", reads them?'
         )
         return Times(replace(time, time_format=question))
-    times = Times(time)
+    times = Times(time, doubt=_doubt_of_years(time, free))
     for columns in found[1:_MOST_TRIED]:
         if not _rank(columns, ids)[0] or not _are_alike(columns, time.columns):
             continue
@@ -226,6 +227,21 @@ def _from_file_names(sample: Sample) -> Moments | None:
     return moments if moments.has_time.all() or moments.time_format else None
 
 
+def _doubt_of_years(time: Moments, free: list[Column]) -> Question | None:
+    """Bare years must not stand in for finer times that went unread."""
+    year, *rest = time.columns
+    if rest or not (year.holds_years or year.holds_seasons):
+        return None
+    for column in free:
+        if column.hint.lower() in _FINER and len(column.given) > 1 and column is not year:
+            return Question(
+                f"{year.name!r} holds bare years, and {column.name!r} ({column.shown()}) seems to "
+                f'say more. Write "{year.name}" if years are enough, or add a column of whole '
+                "dates to the file and name that."
+            )
+    return None
+
+
 def _doubt_of_none(free: list[Column], unlikely: list[list[Column]]) -> Question | None:
     """A log must not pass for a list with no times because its time went unnoticed."""
     for column in [*(columns[0] for columns in unlikely), *free]:
@@ -241,6 +257,7 @@ def _doubt_of_none(free: list[Column], unlikely: list[list[Column]]) -> Question
             is_unread
             or [column] in unlikely
             or column.holds_clocks
+            or (column.holds_epochs and column.rises and not column.says(words.ID | words.PERSON))
             or (is_bare and (column.rises or (is_even and not column.hint)))
         ):
             return Question(

@@ -63,7 +63,7 @@ MEASURE = COUNT | _words(
     "amount quantity qty value duration length size score rating price age lat lon lng latitude "
     "longitude distance total volume strength rssi level rank population pop gdp"
 )
-SIGN = _words("sign rating sentiment vote vot trust weight polarity valence")
+SIGN = _words("sign rating sentiment vote vot trust weight polarity valence evaluation feedback")
 TYPE = _words(
     "type kind relation relationship layer action event interaction activity behavior behaviour "
     "medium mode network tie verb edgetype reltype op operation"

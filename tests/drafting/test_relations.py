@@ -131,6 +131,21 @@ READINGS = {
         {"directed": False},
     ),
     "but the names give roles": (table("winner,loser,t", ONE_WAY), {"directed": True}),
+    "the sides of a match": (
+        table("white_id,black_id,t", TIES),
+        {"kind": "activity", "directed": False},
+    ),
+    "return matches": (
+        table("home,away,year,goals", [(a, b, 2001, a * b % 3) for a, b in ALL_PAIRS]),
+        {"directed": False, "repeats": "keep"},
+    ),
+    "ids and names of a knockout round": (
+        table(
+            "winner_id,winner_name,loser_id,loser_name,t",
+            [(n // 2, f"P{n // 2}", n, f"P{n}", START + n * DAY) for n in range(2, 64)],
+        ),
+        {"src": "winner_id", "kind": "activity", "directed": True},
+    ),
     "always both ways": (
         table("a,b,t", LINKS + [(b, a, time) for a, b, time in LINKS]),
         {"directed": False, "repeats": "drop"},
@@ -213,6 +228,18 @@ QUESTIONS = {
     ),
     "relations.log.where: 'tie' holds numbers": table(
         "a,b,t,tie", [(*row, draw.randrange(3)) for row in LINKS]
+    ),
+    "relations.log.time: 'year' holds bare years, and 'date'": table(
+        "a,b,year,date", [(a, b, t.year, f"{t:%B %d}") for a, b, t in LINKS]
+    ),
+    "relations.log.time: Does 'weight'": table(
+        "a,b,weight", [(a, b, 1.3e9 + seconds(t) + 0.5) for a, b, t in LINKS]
+    ),
+    "relations.log.directed: 'way' .* which way each row runs": table(
+        "user,peer,t,way", [(*row, draw.choice(["Incoming", "Outgoing"])) for row in LINKS]
+    ),
+    "relations.log.kind: Do its links": table(
+        "giver,taker,t", [(n, n // 2, START + n * DAY) for n in range(2, 64)]
     ),
     "relations.log.src: .* side by side": table(
         "id,n1,n2,n3", [(a, *draw.choices(range(40), k=3)) for a in range(40)]

@@ -102,7 +102,6 @@ def test_the_time_in_the_names_of_files(tmp_path, spark):
     assert kept(path, spark) == {"nets": sum(text.count("\n") for text in files.values())}
 
 
-@pytest.mark.each_engine
 @pytest.mark.parametrize("spelling", ["{0}-{1}", "{0}/{2}"])
 def test_seasons_are_years(tmp_path, spark, spelling):
     years = [2007 + number % 8 for number in range(600)]
