@@ -37,7 +37,8 @@ def test_distributed_detection_survives_a_killed_worker(
     assert any(it["Event"] == "SparkListenerExecutorRemoved" for it in happened)
     jobs = (it["Properties"] for it in happened if it["Event"] == "SparkListenerJobStart")
     names = {it.get("spark.job.description") for it in jobs}
-    assert {f"coevo: {stage}" for stage in result.info["stages"]} <= names
+    at_work = result.info["stages"].keys() - {"track", "predictors"}  # the study asks for neither
+    assert {f"coevo: {stage}" for stage in at_work} <= names
 
 
 def test_detecting_and_measuring_as_two_jobs(cluster, follow, study, expected, tmp_path):
