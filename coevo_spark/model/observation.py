@@ -2,10 +2,11 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from coevo_spark.model.spread import Spread
-from coevo_spark.model.timeline import Recording, Timeline
+from coevo_spark.model.timeline import LONG_GAP, Recording, Timeline
 from coevo_spark.model.window import Calendar
 from coevo_spark.timeline.length import DAY, SECOND
 from coevo_spark.timeline.periods import Periods, Span, common_time, time_in
@@ -28,12 +29,23 @@ def recording(
         has_times = calendar.shown_dates(name)
         static = f"{name} {'does not change inside the window' if has_times else 'has no times'}"
     covers = calendar.covers(name)
-    long_gaps = spread.long_gaps(covers) if calendar.is_state(name) else []
-    return Recording(spread.resolution_seconds, unobserved, static, is_separate, covers, long_gaps)
+    found = Recording(spread.resolution_seconds, unobserved, static, is_separate, covers)
+    return _with_snapshots(found, spread) if calendar.is_state(name) else found
 
 
 def group_recording(spread: Spread, covers: str | None) -> Recording:
-    return Recording(spread.resolution_seconds, long_gaps=spread.long_gaps(covers))
+    return _with_snapshots(Recording(spread.resolution_seconds, covers=covers), spread)
+
+
+def _with_snapshots(state: Recording, spread: Spread) -> Recording:
+    if not (state.resolution and (spread.has_lists or state.is_bunched)):
+        return state
+    long_gaps = [
+        (one.last, two.last)
+        for one, two in pairwise(spread.slots)
+        if two.first - one.last > LONG_GAP * state.resolution
+    ]
+    return replace(state, in_snapshots=True, long_gaps=long_gaps)
 
 
 def notices(timeline: Timeline, spreads: list[Spread], calendar: Calendar) -> Iterator[str]:
@@ -107,7 +119,7 @@ class _Counts:
 def _silences(
     spread: Spread, recording: Recording, others: list[_Counts], calendar: Calendar
 ) -> list[Span]:
-    own, resolution = _Counts(spread), int((recording.resolution_seconds or 0) * SECOND)
+    own, resolution = _Counts(spread), recording.resolution
     shortest = max(calendar.length.mean // 2, 2 * resolution)
     between = ((slot.last + resolution, later.first) for slot, later in pairwise(spread.slots))
     return [

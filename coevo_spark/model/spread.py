@@ -10,13 +10,13 @@ from pyspark.sql import functions as F
 
 from coevo_spark.model.relations import RelationInfo
 from coevo_spark.timeline.length import HOUR, SECOND, PeriodLength
-from coevo_spark.timeline.periods import Periods, Span
+from coevo_spark.timeline.periods import Periods
 
 _LEAST_IN_SURVEY = 20
 
 
 class Slot(NamedTuple):
-    """The rows of an hour, or of a 24th of a period if that is longer."""
+    """The rows of an hour, or of a 24th of a period if that is longer and they are no lists."""
 
     first: int
     last: int
@@ -34,14 +34,8 @@ class Spread:
     slots: list[Slot]
     """Those in the window that hold rows, in order."""
     resolution_seconds: float | None
-
-    def long_gaps(self, covers: str | None) -> list[Span]:
-        """From one snapshot to the next, where that takes over a tenth longer than usual."""
-        usual = (self.resolution_seconds or 0) * SECOND
-        if usual <= (1.5 * PeriodLength.parse(covers).mean if covers else 0):
-            return []  # its stamps are exact, or as exact as their dates
-        gaps = pairwise(self.slots)
-        return [(one.last, two.last) for one, two in gaps if two.first - one.last > 1.1 * usual]
+    has_lists: bool
+    """Whether the rows of each time list all that is live then."""
 
     @property
     def occupied(self) -> set[int]:
@@ -52,7 +46,7 @@ def slot_totals(kept: DataFrame, relation: RelationInfo, periods: Periods) -> Da
     """What `spread` needs."""
     start, end = periods.bounds[0], periods.bounds[-1]
     # Hours show how coarse the times are; where periods are long, so are the steps that matter.
-    step = max(HOUR, (end - start) // (24 * len(periods)))
+    step = HOUR if relation.has_snapshots else max(HOUR, (end - start) // (24 * len(periods)))
     idle, ended = "max(0L)", "max(0L)"
     if relation.has_until and not relation.has_snapshots:  # lists show how it was recorded
         idle = f"count(if(until < {start}L, 1, NULL))"
@@ -75,7 +69,8 @@ def spread(
     slots = [slot for slot in slots if slot.period >= 0]
     total, idle_rows, ends = (sum(row[name] for row in found) for name in ("rows", "idle", "ended"))
     since = periods.bounds[0] if relation.is_state else None
-    return Spread(total, total - idle_rows, ends, slots, _resolution(slots, covers, since))
+    resolution = _resolution(slots, covers, since)
+    return Spread(total, total - idle_rows, ends, slots, resolution, relation.has_snapshots)
 
 
 def _resolution(slots: list[Slot], covers: str | None, since: int | None) -> float | None:

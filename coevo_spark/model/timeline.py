@@ -6,7 +6,11 @@ from itertools import chain
 from operator import and_
 
 from coevo_spark.model.relations import Relations
+from coevo_spark.timeline.length import SECOND, PeriodLength
 from coevo_spark.timeline.periods import Periods, PeriodSet, Span
+
+LONG_GAP = 1.1
+"""Snapshots that are further apart than this many times the usual have a long gap between them."""
 
 
 @dataclass(frozen=True)
@@ -23,8 +27,25 @@ class Recording:
     """Whether it shares no node with any other relation."""
     covers: str | None = None
     """What a bare stamp stands for, such as "1d" for a date."""
+    in_snapshots: bool = False
+    """Whether it is a state whose changes show only in lists or surveys, some time after them."""
     long_gaps: list[Span] = field(default_factory=list)
-    """Between a state's snapshots: those that the resolution does not allow for."""
+    """From one snapshot to the next, where the resolution does not allow for that much time."""
+
+    @property
+    def resolution(self) -> int:
+        """In microseconds."""
+        return int((self.resolution_seconds or 0) * SECOND)
+
+    @property
+    def stamp_length(self) -> int:
+        """Of what a bare stamp stands for, on average. It is 0 for a time of day."""
+        return PeriodLength.parse(self.covers).mean if self.covers else 0
+
+    @property
+    def is_bunched(self) -> bool:
+        """Whether its rows come further apart than the form of their stamps makes them."""
+        return self.resolution > 1.5 * self.stamp_length
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from coevo_spark.model.spells import merged
 from coevo_spark.model.timeline import Timeline
 from coevo_spark.reading.rows import NO_TIME
 from coevo_spark.timeline.clock import Clock
-from coevo_spark.timeline.length import SECOND, PeriodLength
+from coevo_spark.timeline.length import PeriodLength
 from coevo_spark.timeline.periods import Periods
 from coevo_spark.timeline.steps import step_function
 
@@ -58,11 +58,11 @@ class History:
     def known_sql(self, relation: int, stamp: str) -> str:
         """SQL for the first instant whose terms may use what has this stamp."""
         recording = self.timeline.recordings[relation]
-        # Unlike a snapshot, a batch of links may be stamped with the start of its interval.
-        is_activity = relation in self.timeline.activities
-        batch = int((recording.resolution_seconds or 0) * SECOND) if is_activity else 0
-        if not recording.covers or batch > 1.5 * PeriodLength.parse(recording.covers).mean:
-            return f"({stamp} + {max(1, batch)}L)"
+        if relation in self.timeline.activities and recording.is_bunched:
+            # Unlike a snapshot, a batch of links may be stamped with the start of its interval.
+            return f"({stamp} + {recording.resolution}L)"
+        if not recording.covers:
+            return f"({stamp} + 1L)"
         clock, length = Clock(self.timeline.timezone), PeriodLength.parse(recording.covers)
         start, end = self.timeline.window
         first = length.floor(clock.wall(start - length.mean))

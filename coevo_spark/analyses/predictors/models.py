@@ -4,11 +4,12 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from statistics import median_low
 
 from coevo_spark.model.sets import GIVEN, DatedSet
-from coevo_spark.model.timeline import Recording, Timeline
+from coevo_spark.model.timeline import LONG_GAP, Recording, Timeline
 from coevo_spark.timeline.clock import Clock
-from coevo_spark.timeline.length import SECOND, PeriodLength
+from coevo_spark.timeline.length import PeriodLength
 from coevo_spark.timeline.periods import Periods
 
 OF_RECEIVERS = ("link", "start")
@@ -28,6 +29,8 @@ class Model:
     """Where strata are periods or steps: the start of each, and then the end of the last."""
     known: dict[int, int] = field(default_factory=dict)
     """The strata that can be used, each with the instant from which its outcome is known."""
+    in_snapshots: bool = False
+    """Whether a stratum may lack cases only because no snapshot was taken in it."""
     has_risks: bool = False
     reason: str | None = None
     """Why it cannot be fitted, whatever the links are."""
@@ -67,12 +70,11 @@ def study_models(
     return [replace(model, index=index) for index, model in enumerate(models)]
 
 
-def _lag(resolution_seconds: float | None, is_snapshot: bool, covers: str | None = None) -> int:
+def _lag_of_state(recording: Recording) -> int:
     """The snapshot before is history already: from its instant, or from its bare date's end."""
-    lag = int((resolution_seconds or 0) * SECOND)
-    if is_snapshot and covers and lag > 1.5 * (date := PeriodLength.parse(covers).mean):
-        return lag - date
-    return max(0, lag - is_snapshot)
+    if recording.covers and recording.is_bunched:
+        return recording.resolution - recording.stamp_length
+    return max(0, recording.resolution - 1)
 
 
 def _of_pairs(timeline: Timeline, index: int) -> Iterator[Model]:
@@ -82,7 +84,7 @@ def _of_pairs(timeline: Timeline, index: int) -> Iterator[Model]:
         info.name,
         index,
         is_undirected=not info.directed,
-        lag=_lag(recording.resolution_seconds, info.is_state, recording.covers),
+        lag=_lag_of_state(recording) if info.is_state else recording.resolution,
         reason=recording.static,
     )
     if recording.static != f"{info.name} has no times":
@@ -90,20 +92,23 @@ def _of_pairs(timeline: Timeline, index: int) -> Iterator[Model]:
     if info.is_state and info.can_end:
         bounds = timeline.periods.bounds
         known = {period: bounds[period + 1] for period in timeline.usable(index)}
-        yield _without_long_gaps(
+        yield _fit_to_snapshots(
             replace(model, outcome="end", starts=bounds, known=known), recording
         )
 
 
-def _without_long_gaps(model: Model, recording: Recording) -> Model:
-    """A change that a late snapshot shows may have happened before its terms are taken."""
-    late = {
-        stratum
-        for earlier, later in recording.long_gaps
-        if (stratum := bisect_right(model.starts, later) - 1) in model.known
-        and earlier < model.starts[stratum] - 1.1 * model.lag
-    }
-    return replace(model, known={key: model.known[key] for key in model.known if key not in late})
+def _fit_to_snapshots(model: Model, recording: Recording) -> Model:
+    """A change that shows after a long gap may have happened before its terms are taken.
+
+    Such strata are left out. If most are such, as after each weekend, all terms come earlier.
+    """
+    reach = dict.fromkeys(model.known, 0)
+    for earlier, later in recording.long_gaps:
+        if (stratum := bisect_right(model.starts, later) - 1) in reach:
+            reach[stratum] = max(reach[stratum], model.starts[stratum] - earlier)
+    lag = max(model.lag, median_low(reach.values() or [0]) - 1)
+    known = {key: when for key, when in model.known.items() if reach[key] <= LONG_GAP * lag}
+    return replace(model, lag=lag, known=known, in_snapshots=recording.in_snapshots)
 
 
 def _quit(timeline: Timeline, silence: PeriodLength) -> Model:
@@ -147,10 +152,10 @@ def _leave(timeline: Timeline, dated: DatedSet) -> Model:
     if not known:
         return replace(model, reason="no whole step follows another")
     if dated.method == GIVEN:
-        recording = timeline.group_recordings[dated.basis]
+        # A roster gives no term, so none needs to wait for the end of its bare date.
+        recording = replace(timeline.group_recordings[dated.basis], covers=None)
     else:
         recording = timeline.recordings[timeline.names.index(dated.basis)]
     starts = [*(bounds[since] for since, _ in steps), bounds[steps[-1][1]]]
-    lag = _lag(recording.resolution_seconds, True)
-    model = replace(model, lag=lag, starts=starts, known=known, has_risks=True)
-    return _without_long_gaps(model, recording)
+    model = replace(model, lag=_lag_of_state(recording), starts=starts, known=known, has_risks=True)
+    return _fit_to_snapshots(model, recording)

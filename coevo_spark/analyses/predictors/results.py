@@ -8,14 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
 
 from coevo_spark.analyses.lead_lag.inference import holm
 from coevo_spark.analyses.predictors.build import PEOPLE, Builder, file_of
 from coevo_spark.analyses.predictors.checks import check
 from coevo_spark.analyses.predictors.estimates import fit
-from coevo_spark.analyses.predictors.likelihood import intercepts
 from coevo_spark.analyses.predictors.models import OF_PEOPLE, Model, study_models
+from coevo_spark.analyses.predictors.risks import are_cases_rare, intercept, risks
 from coevo_spark.analyses.predictors.sample import Sample, read_sample
 from coevo_spark.analyses.predictors.settings import Settings
 from coevo_spark.analyses.predictors.tables import SAMPLES
@@ -62,11 +61,11 @@ def write_results(
     adjusted = holm([row["p_value"] for row in tested], len(tested))
     for row, p_adjusted in zip(tested, adjusted, strict=True):
         row["p_adjusted"] = p_adjusted
-    risks = [one.risks for one in found if one.risks is not None]
+    scored = [one.risks for one in found if one.risks is not None]
     workspace.write_table("predictors", predictors)
     workspace.write_table("model_checks", [one.checks for one in found])
     workspace.write_table("lift", [row for one in found for row in one.lift])
-    workspace.write_table("risks", union(risks) if risks else [])
+    workspace.write_table("risks", union(scored) if scored else [])
 
 
 def _fitted(
@@ -102,14 +101,13 @@ def _fitted(
     scores, lift = check(sample, model, terms)
     found.checks |= scores
     found.lift = [model.label | row for row in lift]
-    level = sample.where(sample.stratum == sample.stratum[-1])
-    if totals and not model.lag and not totals.cases[totals.controls > 0].all():
-        # Cases are so rare that the strata which have one overstate the risk.
-        level = replace(whole, stratum=np.zeros_like(whole.stratum))
+    is_pooled = totals is not None and are_cases_rare(model, totals)
+    if is_pooled:  # the check sees only the strata that have a case
         for row in (found.checks, *found.lift):
             row |= {"predicted": None, "observed": None}
     if model.has_risks:
-        found.risks = _risks(workspace, model, terms, level, fitted.for_scores)
+        level = intercept(whole, fitted.for_scores, is_pooled)
+        found.risks = risks(workspace.read_scratch(PEOPLE), model, terms, fitted.for_scores, level)
     return found
 
 
@@ -136,21 +134,3 @@ def _write_sample(
     columns = {name: given.get(name, pa.nulls(count)) for name in schema.names}
     file = workspace.table_folder(SAMPLES.name) / f"part-{model.index + 1}.parquet"
     pq.write_table(pa.table(columns).cast(schema), file.path, filesystem=file.filesystem)
-
-
-def _risks(
-    workspace: Workspace, model: Model, terms: list[Term], sample: Sample, coefficients: np.ndarray
-) -> DataFrame:
-    """`sample` is one stratum, which gives the intercept."""
-    [intercept] = intercepts(sample.strata(), sample.x @ coefficients + sample.offset)
-    products = (
-        F.col(term.column) * float(by) for term, by in zip(terms, coefficients, strict=True)
-    )
-    log_odds = sum(products, F.lit(float(intercept)))
-    rows = workspace.read_scratch(PEOPLE).where(f"model = {model.index} AND is_case IS NULL")
-    return rows.select(
-        F.col("node_id").alias("node"),
-        *(F.lit(value).cast("string").alias(name) for name, value in model.label.items()),
-        "community",
-        (1 / (1 + F.exp(-log_odds))).alias("risk"),
-    )

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from coevo_spark.model.relations import RelationInfo
 from coevo_spark.study.predictors import TERMS
 
-OF_PAIRS = ("forward", "backward", "shared_partners", "popularity")
-OF_PEOPLE = ("sent", "received", "partners_quit", "inside_share")
+_PAIR_TERMS = ("forward", "backward", "shared_partners", "popularity")
+_PERSON_TERMS = ("sent", "received", "partners_quit", "inside_share")
 OF_ATTRIBUTES = ("same", "value", "missing")
 _DIRECTED = ("backward", "received")
 
@@ -38,7 +38,7 @@ def study_terms(
     found = [
         (name, relation.name, index)
         for index, relation in enumerate(relations)
-        for name in (*OF_PAIRS, *OF_PEOPLE)
+        for name in (*_PAIR_TERMS, *_PERSON_TERMS)
         if name in wanted and (relation.directed or name not in _DIRECTED)
     ]
     for index, (source, kind) in enumerate(attributes.items()):
@@ -56,5 +56,6 @@ def study_terms(
 
 
 def terms_of(outcome: str, terms: Sequence[Term]) -> list[Term]:
-    names = {"quit": OF_PEOPLE[:-1], "leave": OF_PEOPLE}.get(outcome, (*OF_PAIRS, "same"))
+    of_people = {"quit": set(_PERSON_TERMS) - {"inside_share"}, "leave": set(_PERSON_TERMS)}
+    names = of_people.get(outcome, {*_PAIR_TERMS, "same"})
     return [term for term in terms if term.name in (*names, "value", "missing")]
