@@ -10,11 +10,11 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
+from benchmarks.pair_worlds import PairWorld, pair_logs
 from coevo_spark.analyses.pair_order.design import Log
 from coevo_spark.analyses.pair_order.stage import order_tables
 from coevo_spark.engine.choice import choose
 from coevo_spark.engine.engine import Engine
-from coevo_spark.simulate.pairs import PairWorld, pair_logs
 from coevo_spark.store.locations import Location
 from coevo_spark.store.workspace import Workspace
 from coevo_spark.timeline.clock import Clock

@@ -4,15 +4,16 @@ python -m benchmarks.predictors_cost [SCALE ...] [--hubs 0 10]
 """
 
 import argparse
-import resource
 import tempfile
+from dataclasses import astuple
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from benchmarks.processes import COEVO, cost, markdown, simulated
+from benchmarks.processes import COEVO, Cost, cost, markdown, simulated
 
 PARTNERS = 100_000
 
@@ -41,12 +42,9 @@ def add_hubs(folder: Path, hubs: int) -> None:
             pq.write_table(pa.concat_tables([table, more]), folder / f"{name}.parquet")
 
 
-def measured(study: Path) -> tuple[float, float]:
-    """The processor seconds and the peak gigabytes of a run."""
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+def measured(study: Path) -> Cost:
     with tempfile.TemporaryDirectory() as out:
-        gigabytes = cost(*COEVO, "run", study, "--out", out).gigabytes
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before, gigabytes
+        return cost(*COEVO, "run", study, "--out", out)
 
 
 def main() -> None:
@@ -61,10 +59,11 @@ def main() -> None:
                 add_hubs(plain.parent, hubs)
                 modelled = plain.with_name("models.toml")
                 modelled.write_text(f"{plain.read_text()}\n[predictors]\n")
-                figures = [f"{value:.1f}" for one in (plain, modelled) for value in measured(one)]
-            rows.append([f"{scale}x", str(hubs), *figures])
-    header = ["size", "hubs", "plain run, processor seconds", "peak GB", "with models", "peak GB"]
-    print(markdown(header, rows))
+                costs = [astuple(measured(study)) for study in (plain, modelled)]
+            rows.append([f"{scale}x", str(hubs), *(f"{value:.1f}" for value in chain(*costs))])
+    figures = ["seconds", "processor seconds", "peak GB"]
+    header = [f"{run}: {figure}" for run in ("plain", "with models") for figure in figures]
+    print(markdown(["size", "hubs", *header], rows))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
-"""The sampled model of Travian's trades, beside a plain fit with all candidates. Prints Markdown.
+"""The models of Travian: their scores on later days, and the sampled model of trades beside a
+plain fit with all candidates. Prints Markdown.
 
-python benchmarks/predictors_travian.py FOLDER [--every 20] [--seed 0]
+python -m benchmarks.predictors_travian FOLDER [--every 20] [--seed 0]
 
 The plain fit shares no code with the package. It replays the logs on dense matrices.
 """
@@ -13,8 +14,8 @@ import numpy as np
 import pandas as pd
 
 import coevo_spark as coevo
-from coevo_spark.analyses.predictors.stage import predictors
-from coevo_spark.pipeline.run import open_run
+from benchmarks.predictor_worlds import model_tables
+from benchmarks.processes import markdown
 
 MEMORY = 4 * 86_400
 ACTIVITIES = {"trade": "trades", "message": "messages"}
@@ -25,17 +26,23 @@ TERMS = [
     if (term, source) != ("backward", "alliance")
 ]
 IS_COUNT = np.array([term in ("shared_partners", "popularity") for term, _ in TERMS])
+BANDS = {"top tenth": (0, 0.1), "next four tenths": (0.1, 0.5), "lower half": (0.5, 1)}
 
 
-def study(folder: Path, seed: int) -> coevo.Study:
+def study(folder: Path, activities: dict[str, str], seed: int, **keys: object) -> coevo.Study:
     alliance = {"kind": "state", "path": folder / "alliances.csv.gz", "directed": False}
     alliance |= {"src": "player", "dst": "ally", "time": "since", "action": "action"}
     relations = {"alliance": alliance | {"grant": "join", "revoke": "leave"}}
-    for name, file in ACTIVITIES.items():
+    for name, file in activities.items():
         relations[name] = {"kind": "activity", "path": folder / f"{file}.csv.gz"}
         relations[name] |= {"src": "source", "dst": "target", "time": "timestamp"}
-    window = {"start": "2009-12-01T05:00:00", "end": "2009-12-31T05:00:00"}
-    return coevo.Study(period="1d", relations=relations, predictors={}, seed=seed, **window)
+    keys |= {"start": "2009-12-01T05:00:00", "end": "2009-12-31T05:00:00"}
+    return coevo.Study(period="1d", relations=relations, predictors={}, seed=seed, **keys)
+
+
+def models(study: coevo.Study) -> dict[str, pd.DataFrame]:
+    with tempfile.TemporaryDirectory() as out:
+        return model_tables(study, Path(out))
 
 
 def choice_sets(folder: Path, every: int) -> list[tuple[np.ndarray, int]]:
@@ -96,26 +103,56 @@ def plain_fit(sets: list[tuple[np.ndarray, int]], start: np.ndarray) -> np.ndarr
             return coefficients
 
 
+def beside_all_candidates(folder: Path, every: int, seed: int) -> str:
+    table = models(study(folder, ACTIVITIES, seed))["predictors"]
+    sampled = table.query("of == 'trade'").set_index(["term", "source"]).loc[TERMS]
+    sets = choice_sets(folder, every)
+    plain = plain_fit(sets, sampled.estimate.values)
+    rows = [
+        [*row.Index, *(f"{value:.3f}" for value in (row.estimate, row.standard_error, other))]
+        for row, other in zip(sampled.itertuples(), plain, strict=True)
+    ]
+    header = ["term", "source", "sampled", "standard error", f"all candidates, {len(sets):,} cases"]
+    return markdown(header, rows)
+
+
+def later_cases(folder: Path, seed: int) -> str:
+    """How well quitting, and leaving an alliance, are foreseen on the later days."""
+    tracking = {"every": 1, "relations": ["alliance"]}
+    tables = models(study(folder, ACTIVITIES | {"attack": "attacks"}, seed, tracking=tracking))
+    checks, lift = (
+        tables[name].query("outcome in ('quit', 'leave')") for name in ("model_checks", "lift")
+    )
+    scores = [
+        [row.outcome, f"{row.all_cases:,}", f"{row.auc:.2f}", f"{row.auc_own:.2f}"]
+        + [f"{share:.1%}" for share in (row.predicted, row.observed)]
+        for row in checks.itertuples()
+    ]
+    bands = []
+    for outcome, rows in lift.groupby("outcome", sort=False):
+        widths = np.diff(rows.share, prepend=0)
+        for name, (above, through) in BANDS.items():
+            weights = widths * rows.share.between(above, through, inclusive="right")
+            means = np.average(rows[["predicted", "observed"]], axis=0, weights=weights)
+            bands.append([outcome, name, *(f"{mean:.1%}" for mean in means)])
+    risks = ["mean risk", "observed"]
+    return "\n\n".join(
+        [
+            markdown(["outcome", "cases", "AUC", "own activity alone", *risks], scores),
+            markdown(["outcome", "scores", *risks], bands),
+        ]
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--every", type=int, default=20)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    with (
-        tempfile.TemporaryDirectory() as out,
-        open_run(study(options.folder.resolve(), options.seed), out) as runner,
-    ):
-        table = runner.output(predictors).workspace.read_table_on_driver("predictors").to_pandas()
-    sampled = table.query("of == 'trade'").set_index(["term", "source"]).loc[TERMS]
-    sets = choice_sets(options.folder, options.every)
-    print(f"| term | source | sampled | standard error | all candidates, {len(sets):,} cases |")
-    print("| --- | --- | --: | --: | --: |")
-    for row, plain in zip(
-        sampled.itertuples(), plain_fit(sets, sampled.estimate.values), strict=True
-    ):
-        figures = (f"{value:.3f}" for value in (row.estimate, row.standard_error, plain))
-        print(f"| {' | '.join([*row.Index, *figures])} |")
+    folder = options.folder.resolve()
+    print(later_cases(folder, options.seed), end="\n\n", flush=True)
+    print(beside_all_candidates(folder, options.every, options.seed))
 
 
 if __name__ == "__main__":

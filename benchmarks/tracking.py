@@ -22,9 +22,9 @@ from benchmarks.processes import COEVO, cost, markdown, simulated
 from coevo_spark.analyses.lead_lag.inference import holm
 from coevo_spark.communities.methods import CNM, Leiden, Method
 from coevo_spark.communities.tracking.detection import Detector
+from coevo_spark.communities.tracking.following import follow_detected
 from coevo_spark.communities.tracking.history import History
 from coevo_spark.communities.tracking.matching import CHANGES
-from coevo_spark.communities.tracking.snapshots import follow_detected
 from coevo_spark.communities.tracking.verdict import p_value
 from coevo_spark.simulate.clans import clan_steps
 from coevo_spark.simulate.world import World

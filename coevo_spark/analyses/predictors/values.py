@@ -52,10 +52,10 @@ def with_terms(
         )
     )
     rows = sums.join(rows, "row", "right")
-    for end in ("node", "other") if attributes is not None else ():
-        assert attributes is not None
-        own = attributes.toDF(end, *(f"{end}_{name}" for name in attributes.columns[1:]))
-        rows = own.join(rows, end, "right")
+    if attributes is not None:
+        for end in ("node", "other"):
+            own = attributes.toDF(end, *(f"{end}_{name}" for name in attributes.columns[1:]))
+            rows = own.join(rows, end, "right")
     return rows.selectExpr(
         *(column.split()[0] for column in ROWS.split(", ")),
         *("n_active IS NOT NULL AS is_active", "n_taken IS NOT NULL AS is_taken"),

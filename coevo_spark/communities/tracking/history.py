@@ -14,8 +14,8 @@ _Columns = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
-class Snapshot:
-    """One step's communities. Their nodes are positions in the sorted ids of all steps."""
+class StepCommunities:
+    """Their nodes are positions in the sorted ids of all steps."""
 
     step: Step
     grouping: Grouping
@@ -36,13 +36,15 @@ class History:
     """The counts of CHANGES, by the first period of the later step."""
 
 
-def follow(snapshots: Iterable[Snapshot], ids: pa.Array, labels: pa.Array | None = None) -> History:
-    """There must be a snapshot. Only two are held at a time."""
+def follow(
+    by_step: Iterable[StepCommunities], ids: pa.Array, labels: pa.Array | None = None
+) -> History:
+    """There must be a step. Only two are held at a time."""
     stays, steps, flows, changes = _Stays(), [], [], {}
     earlier, numbers, highest = None, np.zeros(0, np.int64), NONE
-    for snapshot in snapshots:
-        sizes, period = snapshot.grouping.sizes, snapshot.step[0]
-        matching = _match(earlier, snapshot, len(ids))
+    for current in by_step:
+        sizes, period = current.grouping.sizes, current.step[0]
+        matching = _match(earlier, current, len(ids))
         is_new = matching.origin != ORIGINS.index("continues")
         before = np.append(numbers, NONE)
         numbers = np.where(is_new, highest + is_new.cumsum(), before[matching.predecessor])
@@ -56,7 +58,7 @@ def follow(snapshots: Iterable[Snapshot], ids: pa.Array, labels: pa.Array | None
         steps.append(
             {
                 "community": numbers,
-                "label": nothing if snapshot.label is None else snapshot.label,
+                "label": nothing if current.label is None else current.label,
                 "period": np.full(len(sizes), period),
                 "size": sizes,
                 "joined": sizes - matching.stayed,
@@ -65,11 +67,11 @@ def follow(snapshots: Iterable[Snapshot], ids: pa.Array, labels: pa.Array | None
                 "predecessor": before[matching.predecessor],
                 "fate": nothing,
                 "successor": nothing,
-                "stability": nothing if snapshot.stability is None else snapshot.stability,
+                "stability": nothing if current.stability is None else current.stability,
             }
         )
-        stays.add(snapshot.step, numbers[snapshot.grouping.community], snapshot.grouping.node)
-        earlier = snapshot
+        stays.add(current.step, numbers[current.grouping.community], current.grouping.node)
+        earlier = current
     names = {"origin": pa.array(ORIGINS), "fate": pa.array(FATES)}
     names["label"] = pa.array([], pa.string()) if labels is None else labels
     no_flows = dict.fromkeys(("period", "source", "target", "nodes"), np.zeros(0, np.int64))
@@ -81,7 +83,7 @@ def follow(snapshots: Iterable[Snapshot], ids: pa.Array, labels: pa.Array | None
     )
 
 
-def _match(earlier: Snapshot | None, later: Snapshot, node_count: int) -> Matching:
+def _match(earlier: StepCommunities | None, later: StepCommunities, node_count: int) -> Matching:
     if earlier is None:
         return match(Grouping.from_node_labels(np.zeros(0, np.int32)), later.grouping, node_count)
     same_as = None

@@ -9,9 +9,9 @@ from pyspark.sql import functions as F
 
 from coevo_spark.communities.tables import Found
 from coevo_spark.communities.tracking.earlier import stored_detections
+from coevo_spark.communities.tracking.following import follow_detected, follow_given
 from coevo_spark.communities.tracking.history import History
 from coevo_spark.communities.tracking.settings import DatedSettings, TrackingSettings
-from coevo_spark.communities.tracking.snapshots import follow_detected, follow_given
 from coevo_spark.communities.tracking.tables import TABLES, Followed, write_tables
 from coevo_spark.communities.tracking.tracked import StepGraph, TrackedRelation
 from coevo_spark.engine.engine import Engine
@@ -144,17 +144,15 @@ class DatedCommunities:
         return self._workspace.read_scratch(f"stays{self.sets.index(dated)}")
 
     def community_steps(self, dated: DatedSet) -> DataFrame:
-        return self._rows_of(dated, "community_steps")
-
-    def flows(self, dated: DatedSet) -> DataFrame:
-        return self._rows_of(dated, "flows")
+        of_set = (F.col("basis") == F.lit(dated.basis)) & (F.col("method") == F.lit(dated.method))
+        return self._workspace.read_table("community_steps").where(of_set)
 
     def as_found(self) -> list[Found]:
         """For the tables that describe all sets."""
-        steps = self._workspace.read_table_on_driver("community_steps") if self.sets else None
-        found = []
+        if not self.sets:
+            return []
+        steps, found = self._workspace.read_table_on_driver("community_steps"), []
         for dated in self.sets:
-            assert steps is not None
             of_set = (pc.field("basis") == dated.basis) & (pc.field("method") == dated.method)
             own = steps.filter(of_set).sort_by(
                 [("community", "ascending"), ("period", "ascending")]
@@ -183,10 +181,6 @@ class DatedCommunities:
                 )
             )
         return found
-
-    def _rows_of(self, dated: DatedSet, table: str) -> DataFrame:
-        of_set = (F.col("basis") == F.lit(dated.basis)) & (F.col("method") == F.lit(dated.method))
-        return self._workspace.read_table(table).where(of_set)
 
 
 DATED = Input(track, DatedCommunities, needs_scratch=True, part=lambda facts: facts.sets)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from coevo_spark import CoevoError
 from coevo_spark.communities.grouping import Grouping
 from coevo_spark.communities.tracking import matching
-from coevo_spark.communities.tracking.history import Snapshot, follow
+from coevo_spark.communities.tracking.history import StepCommunities, follow
 from coevo_spark.communities.tracking.noise import changed_at_random, dealt_again
 from coevo_spark.communities.tracking.verdict import p_value
 from tests.reference import tracking as reference
@@ -24,8 +24,10 @@ def grouping(communities):
 
 
 def followed(*steps):
-    snapshots = (Snapshot((index, index + 1), grouping(one)) for index, one in enumerate(steps))
-    return follow(snapshots, pa.array(list(IDS)))
+    by_step = (
+        StepCommunities((index, index + 1), grouping(one)) for index, one in enumerate(steps)
+    )
+    return follow(by_step, pa.array(list(IDS)))
 
 
 def in_any_order(rows):
