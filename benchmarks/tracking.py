@@ -6,7 +6,7 @@ python -m benchmarks.tracking [planted] [noise] [travian] [cost]
 import argparse
 import tempfile
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,12 +25,13 @@ from coevo_spark.communities.tracking.detection import Detector
 from coevo_spark.communities.tracking.following import follow_detected
 from coevo_spark.communities.tracking.history import History
 from coevo_spark.communities.tracking.matching import CHANGES
-from coevo_spark.communities.tracking.verdict import p_value
-from coevo_spark.simulate.clans import clan_steps
+from coevo_spark.communities.tracking.verdict import LEAST_STEPS, p_value
+from coevo_spark.simulate.clans import ClanStep, clan_steps
 from coevo_spark.simulate.world import World
 
 CHANGING = World(clans=1_500, weeks=24, seed=2027)
 STILL = {"births": 0, "splits": 0, "merges": 0, "deaths": 0, "movers": 0}
+SCORES = ["changes", "found", "named right", "false"]
 
 
 def tracked(
@@ -45,6 +46,8 @@ def tracked(
     detector = Detector(method, LEAST_SIZE, 0, is_state)
     found = [detector.detect(*both) for both in zip(tables, [None, *tables], strict=False)]
     history = follow_detected([(step, step + 1) for step in range(len(found))], found)
+    if len(found) < LEAST_STEPS:
+        return history, False
     counts, noise = (
         np.array([*history.changes.values()]),
         np.array([one.noise for one in found[1:]]),
@@ -53,9 +56,9 @@ def tracked(
     return history, min(holm(p_values, len(p_values))) < 0.05
 
 
-def score(world: World, method: Method) -> tuple[int, int, int, int, int, bool]:
+def score(world: Iterable[ClanStep], method: Method) -> tuple[int, int, int, int, int, bool]:
     """The changes that were planted, found, named right and false; communities; the verdict."""
-    steps = list(clan_steps(world))
+    steps = list(world)
     history, verdict = tracked([np.column_stack([one.src, one.dst]) for one in steps], method)
     stays, rows = history.members.to_pandas(), history.community_steps.to_pandas()
     reported = []
@@ -76,6 +79,14 @@ def score(world: World, method: Method) -> tuple[int, int, int, int, int, bool]:
     return len(truth), found, right, len(reported) - found, int((rows.period > 0).sum()), verdict
 
 
+def shown(truth: int, found: int, right: int, false: int, communities: int) -> list[str]:
+    """The cells under SCORES."""
+    shares = (
+        f"{part / whole:.1%}" if whole else "" for part, whole in ((found, truth), (right, found))
+    )
+    return [str(truth), *shares, f"{false / communities:.2%}"]
+
+
 def planted() -> str:
     worlds = {
         "as planted": (CHANGING, Leiden()),
@@ -90,15 +101,9 @@ def planted() -> str:
     }
     rows = []
     for name, (world, method) in worlds.items():
-        truth, found, right, false, communities, verdict = score(world, method)
-        shares = (
-            f"{part / whole:.1%}" if whole else ""
-            for part, whole in ((found, truth), (right, found))
-        )
-        rows.append(
-            [name, str(truth), *shares, f"{false / communities:.2%}", "yes" if verdict else "no"]
-        )
-    return markdown(["world", "changes", "found", "named right", "false", "beyond noise"], rows)
+        *counts, verdict = score(clan_steps(world), method)
+        rows.append([name, *shown(*counts), "yes" if verdict else "no"])
+    return markdown(["world", *SCORES, "beyond noise"], rows)
 
 
 def still_clans(random: np.random.Generator, chat: float, stray: float) -> list[np.ndarray]:

@@ -14,6 +14,7 @@ from coevo_spark.communities.tracking.detection import Detector
 from coevo_spark.report.answers.changes import changes
 from coevo_spark.report.data import ReportData
 from coevo_spark.report.selection import Selection
+from coevo_spark.simulate.clans import clan_steps
 from coevo_spark.simulate.logs import write_world
 from coevo_spark.simulate.world import World
 from tests.logs import activity, cliques, day, run, state, write
@@ -47,10 +48,10 @@ def detections(result):
 
 def test_planted_changes_are_found_and_named():
     world = World(clans=150, weeks=20, births=0.05, splits=0.05, merges=0.05, deaths=0.05)
-    planted, found, right, false, _, is_beyond_noise = score(world, Leiden())
+    planted, found, right, false, _, is_beyond_noise = score(clan_steps(world), Leiden())
     assert planted > 100 and right >= 0.95 * found >= 0.95**2 * planted
     assert false <= 3 and is_beyond_noise
-    _, _, _, false, communities, is_beyond_noise = score(replace(world, **STILL), Leiden())
+    *_, false, communities, is_beyond_noise = score(clan_steps(replace(world, **STILL)), Leiden())
     assert false < 0.01 * communities and not is_beyond_noise
 
 
