@@ -30,6 +30,13 @@ def _counted(found: DataFrame, kind: str, amount: str = "count(*)") -> DataFrame
     return sums.selectExpr("row", f"{slot(kind, 0)} + relation AS slot", "n")
 
 
+def _asked_about(spans: DataFrame, asked: DataFrame, *keys: str) -> DataFrame:
+    """Without the spans that lie before or after all the times that their key is asked about."""
+    times = asked.groupBy(*keys).agg(F.min("time").alias("earliest"), F.max("time").alias("latest"))
+    found = look_up(spans, times, list(keys))
+    return found.where("since <= latest AND earliest < until").drop("earliest", "latest")
+
+
 def linked(rows: DataFrame, history: History) -> DataFrame:
     """`forward` and `backward`. An undirected pair is stored one way, so it needs both."""
     asked = union(
@@ -43,7 +50,7 @@ def linked(rows: DataFrame, history: History) -> DataFrame:
         )
         for index, info in enumerate(history.timeline.relations)
     )
-    wanted = look_up(links, asked.select("src", "dst").distinct(), ["src", "dst"])
+    wanted = _asked_about(links, asked, "src", "dst")
     spans = wanted.groupBy("src", "dst", "relation", "bunch").agg(
         F.min("since").alias("since"), F.max("until").alias("until")
     )
@@ -80,7 +87,7 @@ def popularity(rows: DataFrame, partners: DataFrame) -> DataFrame:
 def busy_popularity(rows: DataFrame, partners: DataFrame, relations: int) -> DataFrame:
     """Reads a running count, so that a hub's partners are gone through once for all rows."""
     asked = rows.where("other_spans > 0").selectExpr("row", "time", "other AS node")
-    spans = look_up(from_both_ends(partners, *_SPAN), asked.select("node").distinct(), "node")
+    spans = _asked_about(from_both_ends(partners, *_SPAN), asked, "node")
     # Doubling the time puts the changes of an instant before its questions.
     steps = spans.selectExpr(
         *("node", "relation", "CAST(NULL AS LONG) AS row"),
@@ -113,7 +120,7 @@ def shared_partners(asked: DataFrame, partners: DataFrame) -> DataFrame:
     spans = from_both_ends(partners, *_SPAN)
     pair = f"held * {2**31}L + partner AS pair"
     walked = look_up(spans, asked, "node").where(LIVE).selectExpr("row", "time", "relation", pair)
-    held = look_up(spans.withColumnRenamed("node", "held"), asked.select("held").distinct(), "held")
+    held = _asked_about(spans.withColumnRenamed("node", "held"), asked, "held")
     held = held.selectExpr(pair, "relation AS own", "since", "until")
     # A plain equality would become a second key of the join, which doubles its cost.
     found = look_up(walked, held, "pair").where(f"relation - own = 0 AND {LIVE}")
@@ -151,7 +158,7 @@ def partners_quit(rows: DataFrame, partners: DataFrame, absences: DataFrame) -> 
 def _in_strata(rows: DataFrame, links: DataFrame, model: Model, *keys: str) -> DataFrame:
     """Each row with its person's links. Those that count in the same strata are summed first."""
     after, through = (model.stratum_sql(f"{edge} + {model.lag - 1}L") for edge in _SPAN[1:])
-    wanted = look_up(links, rows.select("node").distinct(), "node").selectExpr(
+    wanted = _asked_about(links, rows, "node").selectExpr(
         "node", *keys, "links", f"{after} AS after", f"{through} AS through"
     )
     sums = wanted.groupBy("node", *keys, "after", "through").agg(F.sum("links").alias("links"))

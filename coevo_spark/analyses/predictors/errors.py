@@ -24,9 +24,9 @@ def clustered_errors(
     (Aronow, Samii and Assenova 2015). The freedom is the number of senders, or of receivers
     if that is lower, that the term's information is spread over, were they all alike, less one.
     """
-    chances = best.chances
+    chances, residuals = best.chances, sample.is_case - best.chances
     spread = chances if is_one_case else chances * (1 - chances)
-    influence = strata.centred(x, spread) @ inverse
+    influence = inverse.T @ strata.centred(x, spread).T  # by term, so that each one's rows adjoin
     people, ends = np.unique(np.concatenate([sample.node, sample.other]), return_inverse=True)
     node, other = ends.reshape(2, -1)
     pair_keys = np.minimum(node, other) * len(people) + np.maximum(node, other)
@@ -38,13 +38,13 @@ def clustered_errors(
 
     errors, freedom = np.zeros(x.shape[1]), np.zeros(x.shape[1], int)
     for index in range(x.shape[1]):
-        scores = influence[:, index] * (sample.is_case - chances)
+        scores = influence[index] * residuals
         senders = by_person(node, scores)
         variance = senders @ senders
         if has_pairs:
             both, pairs = senders + by_person(other, scores), np.bincount(pair, scores)
             variance = max(variance, both @ both - pairs @ pairs)
-        information = influence[:, index] ** 2 * spread
+        information = influence[index] ** 2 * spread
         shares = (by_person(end, information) for end in (node, other))
         count = min(own.sum() ** 2 / max(own @ own, 1e-300) for own in shares)
         freedom[index] = np.clip(round(count) - 1, _LEAST_FREEDOM, _MOST_FREEDOM)

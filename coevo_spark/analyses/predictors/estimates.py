@@ -47,7 +47,7 @@ def fit(sample: Sample, model: Model, terms: list[Term]) -> Fit:
         rows = [{"reason": reason or reasons[index]} for index in range(len(terms))]
         return Fit(list(map(dict, rows)), reason or "no term varies")
 
-    x = np.ascontiguousarray(x[:, used])
+    x = np.asfortranarray(x[:, used])
     start = evaluate(strata, x, np.zeros(len(used)))
     best = maximise(strata, x, start)
     inverse = _inverse(best.information)
@@ -94,7 +94,8 @@ def _standardised(strata: Strata, x: np.ndarray) -> tuple[np.ndarray, np.ndarray
     x = strata.centred(x - x[strata.starts][strata.of_row], np.ones(len(x)))
     scale = np.sqrt(np.einsum("ij,ij->j", x, x) / len(x))
     scale[scale == 0] = 1
-    return x / scale, scale
+    # With few terms and many rows, all that follows is faster along columns.
+    return np.divide(x, scale, order="F"), scale
 
 
 def _redundant(x: np.ndarray, terms: list[Term]) -> dict[int, str]:

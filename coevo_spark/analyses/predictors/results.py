@@ -1,6 +1,7 @@
 """Fits each model on its sample, and writes the tables."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,11 +22,16 @@ from coevo_spark.analyses.predictors.tables import SAMPLES
 from coevo_spark.analyses.predictors.terms import Term, terms_of
 from coevo_spark.communities.tracking.stage import DatedCommunities
 from coevo_spark.engine.frames import union
+from coevo_spark.engine.machine import cores
+from coevo_spark.engine.threads import map_in_parallel
 from coevo_spark.model.rows import KeptRows
 from coevo_spark.model.timeline import Timeline
 from coevo_spark.store import parquet
 from coevo_spark.store.schemas import arrow_schema, doubles
 from coevo_spark.store.workspace import Rows, Workspace
+
+_TERMS_IN_MEMORY = 60
+"""A sample grows with its terms, so models are fitted side by side only where those are few."""
 
 
 @dataclass
@@ -53,8 +59,9 @@ def write_results(
     schema = ", ".join(filter(None, (SAMPLES.schema(), columns)))
     workspace.tables[SAMPLES.name] = schema
     parquet.write(arrow_schema(schema).empty_table(), workspace.table_folder(SAMPLES.name))
-    # One after another, so that only one sample is in memory.
-    found = [_fitted(workspace, settings, timeline, builder, model) for model in models]
+    at_once = max(1, min(cores(), _TERMS_IN_MEMORY // max(1, len(used))))
+    fit_one = partial(_fitted, workspace, settings, timeline, builder)
+    found = map_in_parallel(fit_one, models, at_once)
 
     predictors = [row for one in found for row in one.predictors]
     tested = [row for row in predictors if "p_value" in row]
