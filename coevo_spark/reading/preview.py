@@ -36,27 +36,26 @@ def tables_in(file: File, source: Source) -> dict[str | None, Source]:
             sheets = excel.read_sheets(file).items()
             key, names = "sheet", [name for name, rows in sheets if len(rows) > 2 and rows[-1][1:]]
         elif file.format == "sqlite":
-            key, names = (
-                "table",
-                [name for name in sqlite.table_names(file) if _has_rows(file, name)],
-            )
+            tables = sqlite.table_names(file)
+            key, names = "table", [name for name in tables if _has_rows(file, name)]
         else:
             return {None: source}
-    several = {name: source.model_copy(update={key: name}) for name in names}
-    if len(several) == 1:
-        return {None: several[names[0]]}
-    return dict(several.items()) or {None: source}
+    keys = {name if names[1:] else None: source.model_copy(update={key: name}) for name in names}
+    return keys or {None: source}
 
 
 def header_of(file: File, source: Source) -> Header:
     with naming_source(file):
-        names = column_names(file, source)
-        names = [name for name in names if name and names.count(name) == 1]
+        first_row = column_names(file, source)
+        names = [name for name in first_row if name and first_row.count(name) == 1]
+        numbered = Header([f"column{index + 1}" for index in range(len(first_row))], False)
         if file.format == "text":
-            header = _text_header(read_head(file, source.encoding)[0], names)
+            head = read_head(file, source.encoding)[0]
+            remarks = "\n".join(filter(is_marked, head[:4096].splitlines()))
+            header = Header(names) if guess_layout(head).has_header else numbered
+            header = replace(header, remarks=remarks)
         elif file.format == "excel":
-            is_data = sum(name[0].isdigit() for name in names) >= 2
-            header = _numbered(len(column_names(file, source))) if is_data else Header(names)
+            header = numbered if sum(name[0].isdigit() for name in names) >= 2 else Header(names)
         else:
             flat = _flat(file, names, source)
             header = Header(flat, lists=[name for name in names if name not in flat])
@@ -85,26 +84,13 @@ def _has_rows(file: File, table: str) -> bool:
     return len(names) > 1 and any(decoded(file, _wanted(names[:1], None), source))
 
 
-def _text_header(head: str, names: list[str]) -> Header:
-    layout = guess_layout(head)
-    header = Header(names) if layout.has_header else _numbered(len(layout.names))
-    remarks = "\n".join(filter(is_marked, head[:4096].splitlines()))
-    return replace(header, remarks=remarks)
-
-
-def _numbered(count: int) -> Header:
-    return Header([f"column{index + 1}" for index in range(count)], is_in_file=False)
-
-
 def _flat(file: File, names: list[str], source: Source) -> list[str]:
     """Those that can be read together. Only a decoder knows which ones it takes for lists."""
     try:
         next(decoded(file, _wanted(names, None), source), None)
     except CoevoError:
-        half = len(names) // 2
-        return (
-            [*_flat(file, names[:half], source), *_flat(file, names[half:], source)] if half else []
-        )
+        halves = (names[:half], names[half:]) if (half := len(names) // 2) else ()
+        return [name for own in halves for name in _flat(file, own, source)]
     return names
 
 

@@ -11,7 +11,7 @@ from pyspark.sql import functions as F
 
 from coevo_spark.engine.frames import count_if
 from coevo_spark.engine.threads import map_in_parallel
-from coevo_spark.reading.formats.names import Wanted
+from coevo_spark.reading.formats.names import FILE, LINE, Wanted
 from coevo_spark.reading.rows import parse
 from coevo_spark.reading.sources import Opened, open_source
 from coevo_spark.reading.totals import with_summary_faults
@@ -99,15 +99,17 @@ class Sources:
         scratch = self._workspace.place(f"sources/{list(sources).index(names[0])}")
         frame, engine = self._frames.get(names[0]), self._workspace.engine
         whole = open_source(engine, together, sources[names[0]], wanted, frame, scratch)
-        views = [
-            (
-                name,
-                replace(
-                    whole.renamed(own), label=name + whole.label[len(together) :], settings=settings
-                ),
+        views = []
+        for (name, settings), own in zip(readers, keys, strict=True):
+            view = replace(
+                whole,
+                label=name + whole.label.removeprefix(together),
+                settings=settings,
+                frame=whole.frame.select(*(F.col(own[key]).alias(key) for key in own), LINE, FILE),
+                types={key: whole.types[own[key]] for key in own} | {LINE: "string"},
+                names={key: wanted[own[key]] for key in own},
             )
-            for (name, settings), own in zip(readers, keys, strict=True)
-        ]
+            views.append((name, view))
         self._for_counting.update(views[len(names) :])
         return views[: len(names)]
 

@@ -73,16 +73,6 @@ class Opened:
     def with_column(self, name: str, value: Column) -> "Opened":
         return self.with_frame(self.frame.withColumn(name, value))
 
-    def renamed(self, keys: dict[str, str]) -> "Opened":
-        """With only these columns, which are given by their new keys."""
-        keys = keys | {key: key for key in (LINE, FILE)}
-        return replace(
-            self,
-            frame=self.frame.select(*(F.col(old).alias(new) for new, old in keys.items())),
-            types={new: self.types[old] for new, old in keys.items() if old in self.types},
-            names={new: self.names[old] for new, old in keys.items() if old in self.names},
-        )
-
     def aggregate(self, *expressions: Column) -> list[Any]:
         named = (expression.alias(f"_{index}") for index, expression in enumerate(expressions))
         return list(self.engine.collect(self.frame.agg(*named))[0])
@@ -112,20 +102,17 @@ def open_source(
     split = getattr(source, "split", None)
     integers = {*ID_KEYS, "time", "weight"} - ({"dst"} if copies or split else set())
     decoder = Decoder(wanted, source, scratch, integers)
-    if frame is not None:
-        label = f"{name} (frame)"
+    if frame is not None or not source.path:
+        label = f"{name} (table {source.table})" if frame is None else f"{name} (frame)"
         with naming_source(label):
+            frame = _load(engine, str(source.table)) if frame is None else frame
             parts = _frame_parts(engine, frame, decoder)
-    elif source.table and not source.path:
-        label = f"{name} (table {source.table})"
-        with naming_source(label):
-            parts = _frame_parts(engine, _load(engine, source.table, None), decoder)
     else:
         place = engine.locate(source.path)
         label = f"{name} ({place}{f', table {source.table}' if source.table else ''})"
         with naming_source(name):
             if is_delta_table(place):
-                parts = _frame_parts(engine, _load(engine, None, place), decoder)
+                parts = _frame_parts(engine, _load(engine, engine.path(place), delta=True), decoder)
             else:
                 found = _with_times(find(place), source, wanted)
                 parts = _file_parts(engine, found, replace(decoder, several_files=len(found) > 1))
@@ -157,12 +144,10 @@ def _with_times(files: list[File], source: Source, wanted: Wanted) -> list[File]
     ]
 
 
-def _load(engine: Engine, table: str | None, delta: Location | None) -> DataFrame:
+def _load(engine: Engine, name: str, delta: bool = False) -> DataFrame:
     try:
         reader = engine.spark.read
-        frame = (
-            reader.format("delta").load(engine.path(delta)) if delta else reader.table(str(table))
-        )
+        frame = reader.format("delta").load(name) if delta else reader.table(name)
         assert frame.columns is not None  # Spark Connect looks for the table only now
     except Exception as error:
         cause = " ".join(str(error).strip().splitlines()[:2])[:300]
@@ -200,9 +185,8 @@ def _frame_parts(engine: Engine, frame: Any, decoder: Decoder) -> list[Part]:
 
 
 def _common_type(kind: str) -> str:
-    return (
-        "long" if kind in _WHOLE_TYPES else kind if kind in typed.SPARK_TYPES.values() else "string"
-    )
+    kind = "long" if kind in _WHOLE_TYPES else kind
+    return kind if kind in typed.SPARK_TYPES.values() else "string"
 
 
 def _file_parts(engine: Engine, found: list[File], decoder: Decoder) -> list[Part]:

@@ -42,11 +42,8 @@ def input_stamps(engine: Engine, study: Study, frames: Mapping[str, Any]) -> lis
             place = engine.locate(source.path)
             found = files.find(place / "_delta_log" if files.is_delta_table(place) else place)
             # A database that is in use has its latest rows in a file beside it.
-            logs = (
-                file.place.parent / f"{file.place.name}-wal" for file in found if is_database(file)
-            )
-            found += [
-                log for path in list(logs) if path.is_file() for log in files.find(path) if log.size
-            ]
+            for file in list(filter(is_database, found)):
+                if (beside := file.place.parent / f"{file.place.name}-wal").is_file():
+                    found += [log for log in files.find(beside) if log.size]
         stamps.append([(str(file), file.size, file.changed) for file in found])
     return stamps

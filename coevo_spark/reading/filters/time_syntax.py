@@ -4,7 +4,8 @@ import re
 from datetime import datetime
 from typing import Any
 
-from coevo_spark.reading.filters.tree import COMPARISONS, alternatives, kind, outermost, siblings
+from coevo_spark.reading.filters import tree
+from coevo_spark.reading.filters.tree import alternatives, kind, outermost, siblings
 
 TODAY = {"currentdate", "curdate"}
 NOW = {"currenttimestamp", "now", "localtimestamp"}
@@ -92,10 +93,10 @@ def _is_difference(node: Any) -> bool:
     if node.key != "sub" or is_length(node.expression):
         return False
     outer = outermost(node)
-    while outer.parent and outer.parent.key == "abs":
+    while tree.is_in(outer, "abs"):
         outer = outermost(outer.parent)
-    is_compared = outer.parent and outer.parent.key in COMPARISONS
-    return gives_time(node.expression) or bool(is_compared and any(map(is_length, siblings(outer))))
+    is_a_length = tree.is_compared(outer) and any(map(is_length, siblings(outer)))
+    return is_a_length or gives_time(node.expression)
 
 
 def looks_like_date(text: str) -> bool:

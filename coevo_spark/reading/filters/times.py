@@ -5,21 +5,23 @@ the study's wall clock.
 """
 
 import re
-from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache
 from typing import Any
 from zoneinfo import ZoneInfoNotFoundError
 
 from pyspark.sql import Column
 from pyspark.sql import functions as F
+from sqlglot import Dialect, exp
 
 from coevo_spark.errors import CoevoError, examples
 from coevo_spark.reading.filters import time_syntax as syntax
 from coevo_spark.reading.filters.tree import (
-    COMPARISONS,
     alternatives,
+    is_compared,
+    is_in,
     is_ordered,
     is_passed_on,
     kind,
@@ -60,19 +62,11 @@ class Use:
 class FilterTimes:
     """Finds the times in a filter's tree, and then replaces them by columns that it adds."""
 
-    def __init__(
-        self,
-        tree: Any,
-        source: Opened,
-        study: Study,
-        forms: dict[str, TimeForm],
-        keys: dict[str, str],
-    ) -> None:
-        self.source = source
-        self._study, self._forms, self._keys = study, forms, keys
+    def __init__(self, tree: Any, source: Opened, study: Study, forms: dict[str, TimeForm]) -> None:
+        self.source, self._study, self._forms = source, study, forms
         self._clock = Clock(study.timezone)
         self._time_format: str | None = getattr(source.settings, "time_format", None)
-        self._shapes: dict[str, Counter[str]] = {}
+        self._shapes_of = cache(lambda key: count_shapes(self.source, key))
         self._added: dict[tuple[str, Use], str] = {}
         self._are_times: dict[tuple[int, bool], bool] = {}
         # The innermost come first, so that an expression is whole by the time that it is read.
@@ -100,27 +94,27 @@ class FilterTimes:
     def _use(self, node: Any) -> Use | None:
         if node.key in ("null", "identifier", "var", "datatype") or node.is_number:
             return None
-        if not node.parent or node.parent.key == "interval" or alternatives(node) != [node]:
+        if not node.parent or is_in(node, "interval") or alternatives(node) != [node]:
             return None
         outer = outermost(node)
         if use := _argument_use(outer, self._type(node)):
             return None if node.is_string and use.time_format else use
-        group = [node, *peers(node)] if outer is not node or _is_compared(node) else [node]
+        group = [node, *peers(node)] if outer is not node or is_compared(node) else [node]
         if _are_clocks(group):
             return Use("clock")
-        group_id = (id(outer.parent), True) if _is_compared(outer) else (id(outer), False)
+        group_id = (id(outer.parent), True) if is_compared(outer) else (id(outer), False)
         if group_id not in self._are_times:
             self._are_times[group_id] = self._holds_times(group)
         if not self._are_times[group_id]:
             return None
         are_plain = all(part.key in ("column", "null") or part.is_string for part in group)
-        return Use("instant" if are_plain and _is_compared(outer) else "wall")
+        return Use("instant" if are_plain and is_compared(outer) else "wall")
 
     def _holds_times(self, group: list[Any]) -> bool:
         """Whether values that are compared with each other are times."""
         if any(syntax.gives_time(part) or self._type(part) in TIME_TYPES for part in group):
             return True
-        keys = [self._keys[part.name] for part in group if part.key == "column"]
+        keys = [part.meta["key"] for part in group if part.key == "column"]
         texts = [part.name for part in group if part.is_string]
         if not keys or any(part.is_number for part in group):
             return False
@@ -131,11 +125,11 @@ class FilterTimes:
             return False
         if any(text.isdigit() and len(text) != 4 for text in texts):
             return any(map(self._is_written, keys))
-        is_compared = _is_compared(outermost(group[0]))
-        return is_compared and any(self._is_dated(key) or self._is_written(key) for key in keys)
+        are_times = (self._is_dated(key) or self._is_written(key) for key in keys)
+        return is_compared(outermost(group[0])) and any(are_times)
 
     def _type(self, node: Any) -> str | None:
-        return self.source.types[self._keys[node.name]] if node.key == "column" else None
+        return self.source.types[node.meta["key"]] if node.key == "column" else None
 
     def _own_form(self, key: str) -> TimeForm | None:
         """The form of `time` or `until`, if this is their column, or that of their time of day."""
@@ -158,15 +152,8 @@ class FilterTimes:
         fitting = count_fitting(usual_spelling(shapes), shapes)
         return 2 * fitting > shapes.total() and not are_mostly_numbers(shapes)
 
-    def _shapes_of(self, key: str) -> Counter[str]:
-        if key not in self._shapes:
-            self._shapes[key] = count_shapes(self.source, key)
-        return self._shapes[key]
-
     def _call(self, node: Any) -> Any:
         """What stands for a call, once its argument has been read as `_argument_use` says."""
-        from sqlglot import exp
-
         name, wall = kind(node), self._clock.wall(now())
         if name in syntax.TODAY:
             return exp.cast(exp.Literal.string(wall.date().isoformat()), "date")
@@ -202,14 +189,12 @@ class FilterTimes:
         return _timestamp(self._clock.wall(instant) if moment.tzinfo else moment)
 
     def _read(self, node: Any, text: str, use: Use) -> Any:
-        from sqlglot import exp
-
         is_column = node.key == "column" and not node.meta.get("is_read")
         is_plain = use.output == "wall" and use.time_format not in NUMBER_FORMATS
         # A search of text that was made from a time would repeat that time's parsing many times.
         if is_plain and _has_read_time(node):
             return _marked(_without_zone(node))
-        key = self._keys[node.name] if is_column else self._as_column(node, text)
+        key = node.meta["key"] if is_column else self._as_column(node, text)
         if (key, use) not in self._added:
             self._added[key, use] = name = f"{key}_time{len(self._added)}"
             self._add(name, key, use)
@@ -248,9 +233,19 @@ class FilterTimes:
         if use.zone:
             frame = frame.withColumn(name, F.expr(Clock(use.zone).wall_sql(name)))
         frame = frame.withColumn(name, F.when(is_open, LATEST).otherwise(F.col(name)))
-        if not use.is_lenient:
-            is_elapsed = form.is_elapsed and not use.time_format
-            self._refuse_strays(source.with_frame(frame), key, form, name, is_elapsed)
+        # A value that is no time would fail the filter, and its row would vanish.
+        is_undated = form.is_elapsed and not use.time_format
+        strays = F.when(
+            form.is_given & (F.col(name).isNull() | F.lit(is_undated)), source.cell(key)
+        )
+        if not use.is_lenient and (stray := source.with_frame(frame).aggregate(F.min(strays))[0]):
+            remedy = "use try_cast in where to leave their rows out"
+            remedy = "set start, which they count from" if is_undated else remedy
+            raise source.error(
+                key,
+                f"is compared with a date, or used as one, in where, but holds {examples([stray])}."
+                f" Mend these values, or {remedy}.",
+            )
         if use.output == "wall":
             is_date = source.types[key] == "date"
             frame = frame.withColumn(name, F.expr(day_sql(name)) if is_date else _shown(name))
@@ -268,22 +263,6 @@ class FilterTimes:
         hint = None if hint in ("year", COMPACT.name) else hint
         ended = source.with_column(key, F.when(~is_open_end(source, key, None), F.col(key)))
         return infer_time_format(ended, key, time_format, self._study, hint)
-
-    @staticmethod
-    def _refuse_strays(source: Opened, key: str, form: TimeForm, name: str, is_all: bool) -> None:
-        """A value that is no time would fail the filter, and its row would vanish."""
-        is_stray = form.is_given & (F.col(name).isNull() | F.lit(is_all))
-        if (stray := source.aggregate(F.min(F.when(is_stray, source.cell(key))))[0]) is not None:
-            remedy = (
-                "set start, which they count from"
-                if is_all
-                else "use try_cast in where to leave their rows out"
-            )
-            raise source.error(
-                key,
-                f"is compared with a date, or used as one, in where, but holds {examples([stray])}."
-                f" Mend these values, or {remedy}.",
-            )
 
 
 def _argument_use(node: Any, column_type: str | None) -> Use | None:
@@ -313,12 +292,10 @@ def _epoch_unit(call: Any, column_type: str | None) -> int | None:
 
 def _pattern(call: Any) -> str | None:
     """As the user wrote it: sqlglot keeps patterns in a notation of its own."""
-    from sqlglot import Dialect, condition
-
     if call.key == "anonymous":
         return next((str(part.name) for part in call.expressions[1:] if part.is_string), None)
     quoted = Dialect.get_or_raise("spark").generator().format_time(call)
-    return str(condition(quoted, dialect="spark").name) if quoted else None
+    return str(sql_node(quoted).name) if quoted else None
 
 
 def _own_pattern(call: Any) -> str | None:
@@ -341,10 +318,6 @@ def _zone(call: Any) -> str | None:
     return None
 
 
-def _is_compared(node: Any) -> bool:
-    return bool(node.parent and node.parent.key in COMPARISONS)
-
-
 def _are_clocks(group: list[Any]) -> bool:
     others = [part for part in group if part.key != "column"]
     are_clocks = all(part.is_string and _CLOCK_LITERAL.fullmatch(part.name) for part in others)
@@ -358,7 +331,7 @@ def _is_timestamp_cast(node: Any) -> bool:
 def _needs_one_type(node: Any) -> bool:
     """Engines differ on a date among timestamps, and on a date with hours added."""
     node = with_brackets(node)
-    return is_passed_on(node) or (node.parent.key in ("add", "sub") and syntax.takes_time(node))
+    return is_passed_on(node) or (is_in(node, "add", "sub") and syntax.takes_time(node))
 
 
 def _has_read_time(node: Any) -> bool:
@@ -371,8 +344,6 @@ def _marked(node: Any) -> Any:
 
 
 def _without_zone(node: Any) -> Any:
-    from sqlglot import exp
-
     return exp.Cast(this=node.copy(), to=exp.DataType.build("timestamp_ntz", dialect="spark"))
 
 

@@ -2,6 +2,9 @@
 
 from typing import Any
 
+import sqlglot
+from sqlglot import exp
+
 from coevo_spark.errors import CoevoError
 
 ORDERINGS = {"gt", "gte", "lt", "lte", "between"}
@@ -12,11 +15,8 @@ _DEEPEST = 40
 
 
 def parse(name: str, where: str) -> Any:
-    import sqlglot
-    from sqlglot import exp
-
     try:
-        tree = exp.Paren(this=sqlglot.condition(where, dialect="spark"))
+        tree = exp.Paren(this=sql_node(where))
     except (sqlglot.errors.SqlglotError, RecursionError):
         tree = None
     if tree is None or tree.find(exp.Select, exp.AggFunc, exp.Window):
@@ -45,9 +45,12 @@ def shown(where: str) -> str:
 
 
 def columns(tree: Any) -> list[Any]:
-    from sqlglot import exp
-
-    return list(tree.find_all(exp.Column, bfs=False))
+    """Each has in `meta` the key under which the source holds it."""
+    found: list[Any] = list(tree.find_all(exp.Column, bfs=False))
+    keys: dict[str, str] = {}
+    for node in found:
+        node.meta["key"] = keys.setdefault(node.name, f"where_{len(keys)}")
+    return found
 
 
 def kind(node: Any) -> str:
@@ -55,8 +58,17 @@ def kind(node: Any) -> str:
     return str(node.name.lower() if node.key == "anonymous" else node.key)
 
 
+def is_in(node: Any, *kinds: str) -> bool:
+    """Whether it is an operand of one of these."""
+    return bool(node.parent and node.parent.key in kinds)
+
+
+def is_compared(node: Any) -> bool:
+    return is_in(node, *COMPARISONS)
+
+
 def with_brackets(node: Any) -> Any:
-    while node.parent and node.parent.key == "paren":
+    while is_in(node, "paren"):
         node = node.parent
     return node
 
@@ -67,11 +79,7 @@ def siblings(node: Any) -> list[Any]:
 
 def is_passed_on(node: Any) -> bool:
     """Whether the parent's value may be this node's, as in coalesce(...) or a branch of CASE."""
-    parent = node.parent
-    if parent is None:
-        return False
-    is_branch = parent.key in ("if", "case") and node.arg_key != "this"
-    return is_branch or parent.key in ("paren", *CHOICES)
+    return is_in(node, "paren", *CHOICES) or (is_in(node, "if", "case") and node.arg_key != "this")
 
 
 def outermost(node: Any) -> Any:
@@ -90,21 +98,16 @@ def alternatives(node: Any) -> list[Any]:
 def peers(node: Any) -> list[Any]:
     """What a value is compared with, or may stand in for."""
     outer = outermost(node)
-    is_compared = outer.parent and outer.parent.key in COMPARISONS
-    sides = outer.parent.iter_expressions() if is_compared else [outer]
+    sides = outer.parent.iter_expressions() if is_compared(outer) else [outer]
     return [found for side in sides for found in alternatives(side) if found is not node]
 
 
 def is_ordered(node: Any) -> bool:
     outer = outermost(node)
-    return outer.key in ("greatest", "least") or bool(
-        outer.parent and outer.parent.key in ORDERINGS
-    )
+    return outer.key in ("greatest", "least") or is_in(outer, *ORDERINGS)
 
 
 def _balanced(connector: Any, terms: list[Any]) -> Any:
-    from sqlglot import exp
-
     if len(terms) == 1:
         return terms[0]
     left, right = terms[: len(terms) // 2], terms[len(terms) // 2 :]
@@ -113,6 +116,4 @@ def _balanced(connector: Any, terms: list[Any]) -> Any:
 
 
 def sql_node(sql: str) -> Any:
-    import sqlglot
-
     return sqlglot.condition(sql, dialect="spark")

@@ -5,19 +5,12 @@ from typing import Any
 
 from pyspark.sql import Column
 from pyspark.sql import functions as F
+from sqlglot import exp
 
 from coevo_spark.engine.frames import count_if
 from coevo_spark.errors import examples
 from coevo_spark.reading.cells import text_or_null
-from coevo_spark.reading.filters.tree import (
-    CHOICES,
-    COMPARISONS,
-    is_ordered,
-    outermost,
-    peers,
-    siblings,
-    with_brackets,
-)
+from coevo_spark.reading.filters import tree
 from coevo_spark.reading.formats.names import TEXT_KEYS, plain
 from coevo_spark.reading.numbers import INFINITY, plain_number
 from coevo_spark.reading.sources import Opened
@@ -41,46 +34,54 @@ def is_id(source: Opened, key: str) -> bool:
     return has_role(source, key, TEXT_KEYS)
 
 
-def use_of(node: Any, source: Opened, keys: dict[str, str]) -> str:
+def with_values(source: Opened, columns: list[Any]) -> Opened:
+    """Adds each column in the type that its use calls for, and points the filter to that."""
+    values = {}
+    for node, use in [(node, _use_of(node, source)) for node in columns]:
+        name = f"{node.meta['key']}_{use}"
+        if name not in values:
+            values[name] = _value_as(source, node.meta["key"], use)
+        for other in tree.peers(node) if use == "number" else ():
+            if other.is_string and _QUOTED_NUMBER.fullmatch(other.name):
+                other.replace(exp.Literal.number(other.name))
+        node.replace(exp.column(name))
+    return source.with_frame(source.frame.withColumns(values)) if values else source
+
+
+def _use_of(node: Any, source: Opened) -> str:
     """How the filter uses a column: as typed, or as text, optional text, number or boolean."""
-    key = keys[node.name]
+    key = node.meta["key"]
     if source.types[key] != "string":
         return "typed"
-    place, others = with_brackets(node), peers(node)
+    place, others = tree.with_brackets(node), tree.peers(node)
     context = place.parent.key if place.parent else "and"
     if context in ("and", "or", "not") or (context == "if" and place.arg_key == "this"):
-        return "boolean" if not _is_case_value(place) else "text"
+        is_case_value = context == "if" and tree.is_in(place.parent, "case")  # CASE a WHEN b
+        return "text" if is_case_value and place.parent.parent.this else "boolean"
     if context == "case" and place.arg_key == "this":
         cases = (branch.this for branch in place.parent.args["ifs"])
         return "number" if all(case.is_number for case in cases) else "text"
-    outer = outermost(node).parent
+    outer = tree.outermost(node).parent
     if outer and (outer.key in _ARITHMETIC or _is_strict_number_cast(outer)):
         return "number"
-    if any(other.key == "boolean" for other in (siblings(place) if context == "is" else others)):
+    if any(
+        other.key == "boolean" for other in (tree.siblings(place) if context == "is" else others)
+    ):
         return "boolean"
     if context in ("is", "cast", "trycast") and not is_id(source, key):
         return "optional"
-    if context not in CHOICES and not (outer and outer.key in COMPARISONS):
+    if context not in tree.CHOICES and not (outer and outer.key in tree.COMPARISONS):
         return "text"
     texts = [other.name for other in others if other.is_string]
     if not texts and any(other.is_number or other.key in _ARITHMETIC for other in others):
         return "number"
-    if texts and not (is_ordered(node) and all(map(_QUOTED_NUMBER.fullmatch, texts))):
+    if texts and not (tree.is_ordered(node) and all(map(_QUOTED_NUMBER.fullmatch, texts))):
         return "text"
-    compared = [keys[other.name] for other in (node, *others) if other.key == "column"]
-    return _use_together(source, compared, is_ordered(node), bool(texts))
+    compared = [other.meta["key"] for other in (node, *others) if other.key == "column"]
+    return _use_together(source, compared, tree.is_ordered(node), bool(texts))
 
 
-def unquote_numbers(node: Any) -> None:
-    """For a column that is used as a number."""
-    from sqlglot import exp
-
-    for other in peers(node):
-        if other.is_string and _QUOTED_NUMBER.fullmatch(other.name):
-            other.replace(exp.Literal.number(other.name))
-
-
-def value_as(source: Opened, key: str, use: str) -> Column:
+def _value_as(source: Opened, key: str, use: str) -> Column:
     if use == "typed":
         kind = source.types[key]
         # By way of text, a 32-bit 0.4 equals 0.4, and NaN is null and not the largest number.
@@ -119,12 +120,6 @@ def _number(source: Opened, key: str) -> Column:
         text.isin("-inf", "-infinity"), "-Infinity"
     )
     return F.coalesce(plain_number(source, key), infinite)
-
-
-def _is_case_value(node: Any) -> bool:
-    """As `b` in CASE a WHEN b THEN ..."""
-    case = node.parent and node.parent.key == "if" and node.parent.parent
-    return bool(case and case.key == "case" and case.this)
 
 
 def _is_strict_number_cast(node: Any) -> bool:

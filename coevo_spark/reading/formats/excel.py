@@ -34,9 +34,7 @@ def decode(file: File, wanted: Wanted, source: Source) -> Iterator[pa.Table]:
     columns = {}
     for key, index in places.items():
         cells = [row[index] if index < len(row) else "" for row in rows]
-        if key in TEXT_KEYS and (
-            dates := [cell for cell in cells if isinstance(cell, date | time)]
-        ):
+        if dates := [cell for cell in cells if key in TEXT_KEYS and isinstance(cell, date | time)]:
             raise CoevoError(
                 f"the spreadsheet has turned ids in {wanted[key]!r} into dates "
                 f"({examples(dates)}). Export them again, with the column formatted as text."

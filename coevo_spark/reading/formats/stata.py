@@ -16,16 +16,12 @@ from coevo_spark.study import Source
 
 def decode(file: File, wanted: Wanted, source: Source) -> Iterator[pa.Table]:
     names = column_names(file, source)
-    needed = {names[index] for index in positions(names, wanted).values()}
-    frame = _read(file, lambda data: data.read(columns=list(needed)))
+    needed = {key: names[index] for key, index in positions(names, wanted).items()}
+    frame = _read(file, lambda data: data.read(columns=list(set(needed.values()))))
     for name, times in frame.select_dtypes("datetime").items():
         if (times.isna() | (times == times.dt.normalize())).all():  # pandas has no bare dates
             frame[name] = _bare_dates(file, name, times)
-    ends = [
-        frame[names[index]]
-        for key, index in positions(names, wanted).items()
-        if key in ("src", "dst")
-    ]
+    ends = [frame[needed[key]] for key in ("src", "dst") if key in needed]
     if any(end.dtype.kind in "iuf" for end in ends):
         for end in (end for end in ends if end.dtype == "category"):
             if not all(str(label).isdigit() for label in end.cat.categories):
@@ -41,10 +37,8 @@ def _bare_dates(file: File, name: str, times: Any) -> Any:
     known = times.dropna().dt
     if (known.day == 1).all():
         stored = _read(file, lambda data: data.read(columns=[name], convert_dates=False))[name]
-        for number, form in (
-            (known.year, "%Y"),
-            (12 * (known.year - 1960) + known.month - 1, "%Y-%m"),
-        ):
+        months = 12 * (known.year - 1960) + known.month - 1
+        for number, form in ((known.year, "%Y"), (months, "%Y-%m")):
             if (stored[times.notna()] == number).all():
                 return times.dt.strftime(form)
     return times.dt.date

@@ -129,16 +129,18 @@ class _Checked:
 def _mended(lines: list[str], layout: Layout, places: dict[str, int]) -> tuple[list[Any], Any]:
     """Lines with too few fields are filled up; those with too many are handed on as lines."""
     width = len(layout.names)
-    ends_in_time = layout.delimiter == " " and width - 1 in (
-        places.get("time"),
-        places.get("until"),
-    )
+    last_is_time = width - 1 in (places.get("time"), places.get("until"))
     rows = []
     for line in lines:
         fields = layout.split(line.strip("\x1a"))
-        if _is_comment(line, layout):
+        if is_marked(line) if _is_edge_list(layout) else re.match(_COMMENT, line):
             continue
-        if ends_in_time and len(fields) > width and ":" in fields[width]:
+        if (
+            layout.delimiter == " "
+            and last_is_time
+            and len(fields) > width
+            and ":" in fields[width]
+        ):
             fields[width - 1 :] = [" ".join(fields[width - 1 :])]
         if any(field.strip() for field in fields[width:]):
             rows.append([*[None] * width, line])
@@ -152,17 +154,11 @@ def _is_edge_list(layout: Layout) -> bool:
     return layout.delimiter == " " or not layout.has_header
 
 
-def _is_comment(line: str, layout: Layout) -> bool:
-    if _is_edge_list(layout):
-        return is_marked(line)
-    return bool(re.match(_COMMENT, line))
-
-
 def _data_rows(table: pa.Table, fields: list[Any], layout: Layout, places: dict[str, int]) -> Any:
     """Drops empty rows, comments, and the header's repeats in files that were joined."""
     ends = [(fields[index], layout.names[index]) for index in list(places.values())[:2]]
     other = pa.repeat(False, len(table))
-    if len(table) and all(_may_hold(field, name) for field, name in ends):
+    if len(table) and all(plain(name) and _holds_byte(field, name[-1]) for field, name in ends):
         repeats = (pc.equal(pc.utf8_trim(field, "\ufeff# "), name) for field, name in ends)
         other = pc.fill_null(reduce(pc.and_, repeats), False)
     if all(field.null_count or _holds_byte(field, " ") for field in fields):
@@ -175,10 +171,6 @@ def _data_rows(table: pa.Table, fields: list[Any], layout: Layout, places: dict[
         text = pc.binary_join_element_wise(*fields, layout.delimiter, null_handling="replace")
         table = table.set_column(len(places), LINE, pc.if_else(unclear, text, table[LINE]))
     return table.filter(pc.invert(other)) if pc.any(other).as_py() else table
-
-
-def _may_hold(field: pa.Array, name: str) -> bool:
-    return bool(plain(name)) and _holds_byte(field, name[-1])
 
 
 def _holds_byte(field: pa.Array, character: str) -> bool:

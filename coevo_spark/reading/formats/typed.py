@@ -56,9 +56,8 @@ def plain_columns(file: File, wanted: Wanted, int96: bool) -> dict[str, tuple[st
     if parquet.num_row_groups:  # Apache Spark comes without Brotli, and without split streams
         group = parquet.metadata.row_group(0)
         chunks = map(group.column, range(group.num_columns))
-        if any(
-            {"BROTLI", "BYTE_STREAM_SPLIT"} & {part.compression, *part.encodings} for part in chunks
-        ):
+        used = {way for chunk in chunks for way in (chunk.compression, *chunk.encodings)}
+        if used & {"BROTLI", "BYTE_STREAM_SPLIT"}:
             return None
     physical = {column.name: column.physical_type for column in parquet.schema}
     columns = {}
@@ -109,24 +108,18 @@ def _holds_integers(column: Any) -> bool:
     return bool(pa.types.is_integer(column.type) if is_arrow else column.dtype.kind in "iu")
 
 
-def _flattened(column: Any) -> tuple[Any, pa.Array | None]:
+def _flattened(column: Any) -> tuple[Any, Any]:
     """The ids and the row of each, or the column and None if it holds no lists."""
-    if isinstance(column, pa.Array):
-        return _flattened_arrow(column) if isinstance(column, _LISTS) else (column, None)
-    if column.dtype.kind == "O":
+    if isinstance(column, _LISTS):
+        # A missing list keeps its row, which is then a bad one.
+        ids, missing = column.flatten(), pc.indices_nonzero(column.is_null()).cast(pa.int64())
+        owners = np.repeat(np.arange(len(column)), pc.list_value_length(column).fill_null(0))
+        return pa.concat_arrays([ids, pa.nulls(len(missing), ids.type)]), np.append(owners, missing)
+    if not isinstance(column, pa.Array) and column.dtype.kind == "O":
         ids, rows = flattened(column.tolist())
         if rows is not None:
             return type(column)(ids, dtype=object, name=column.name), pa.array(rows, pa.int64())
     return column, None
-
-
-def _flattened_arrow(lists: pa.Array) -> tuple[pa.Array, pa.Array]:
-    # A missing list keeps its row, which is then a bad one.
-    missing = np.flatnonzero(lists.is_null().to_numpy(zero_copy_only=False))
-    lengths = pc.list_value_length(lists).fill_null(0).to_numpy()
-    rows = np.concatenate([np.repeat(np.arange(len(lists)), lengths), missing])
-    ids = lists.flatten()
-    return pa.concat_arrays([ids, pa.nulls(len(missing), ids.type)]), pa.array(rows)
 
 
 def _common(column: Any) -> Any:

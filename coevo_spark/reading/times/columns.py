@@ -9,9 +9,9 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from coevo_spark.reading.sources import Opened
-from coevo_spark.reading.times.counted import Numbers
 from coevo_spark.reading.times.form import TimeForm, reading
 from coevo_spark.reading.times.infer import are_mostly_numbers, infer_time_format
+from coevo_spark.reading.times.numbers import Numbers
 from coevo_spark.reading.times.written import (
     count_fitting,
     count_shapes,
@@ -81,7 +81,7 @@ def clock_reader(source: Opened, keys: list[str]) -> Reader:
     value = F.when(numbers.value.between(0, 240000), numbers.value.cast("double"))
     if numbers.most < 1:  # a spreadsheet's fraction of a day
         micros = F.round(value * 86_400_000).cast("long") * 1000
-    elif numbers.most < 86_400 and not numbers.are_clocks:
+    elif numbers.most < 86_400 and not numbers.are_like("HHmmss"):
         micros = F.round(value * SECOND).cast("long")
     elif digits <= 2:
         micros = F.when(value % 1 == 0, value.cast("long") * HOUR)

@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 from coevo_spark.errors import examples
 from coevo_spark.reading.numbers import number_pattern
 from coevo_spark.reading.sources import Opened
-from coevo_spark.reading.times.counted import NAME_THE_DATE, Numbers, counted_form, infer_unit
+from coevo_spark.reading.times.counted import NAME_THE_DATE, counted_form, infer_unit
 from coevo_spark.reading.times.form import (
     PLAIN_ISO,
     TIME_TYPES,
@@ -16,6 +16,7 @@ from coevo_spark.reading.times.form import (
     plain_iso_form,
     typed_form,
 )
+from coevo_spark.reading.times.numbers import Numbers
 from coevo_spark.reading.times.order import infer_named_order, infer_order
 from coevo_spark.reading.times.written import (
     count_fitting,
@@ -54,7 +55,7 @@ def infer_time_format(
     if not time_format and len(patterns) == 1 and patterns <= PLAIN_ISO.keys():
         return plain_iso_form(key, patterns.pop(), source.engine.is_in_utc())
     numbers = Numbers.of(source, key, as_integers=True) if _DIGITS in patterns else None
-    if numbers is None or numbers.strays:
+    if numbers is None or numbers.total < numbers.given:
         shapes = count_shapes(source, key)
         if not time_format and not are_mostly_numbers(shapes):
             return _usual_form(source, key, shapes, study, hint)
@@ -66,10 +67,9 @@ def infer_time_format(
         time_format = hint if hint in NUMBER_FORMATS else "epoch_s"
     if time_format:
         return counted_form(time_format, numbers, study)
-    if hint == COMPACT.name or any(numbers.are_dates(source, more) for more in (0, 4, 6)):
+    if hint == COMPACT.name or any(numbers.are_dates(more) for more in (0, 4, 6)):
         return written_form(source, key, COMPACT, count_shapes(source, key), study)
-    unit = infer_unit(source, key, numbers, study, may_be_elapsed=not hint)
-    return counted_form(unit, numbers, study)
+    return counted_form(infer_unit(key, numbers, study, may_be_elapsed=not hint), numbers, study)
 
 
 def are_mostly_numbers(shapes: Counter[str]) -> bool:

@@ -31,7 +31,6 @@ Days = dict[str, date]
 _DATE = (
     "^[0-9]{1,2}[-/.] ?[0-9]{1,2}[-/.] ?[0-9]{2}(?:[0-9]{2})?|^[0-9]{2}[-/.][0-9]{1,2}[-/.][0-9]"
 )
-_LETTERS = {"day": "d", "month": "M", "year": "yy"}
 _YEAR = 365  # days
 _FEWEST_DAYS = 20  # different days of the month
 
@@ -86,9 +85,8 @@ def infer_named_order(
 ) -> Spelling:
     """For dates like 24-Jan-05, which have the day first unless their values speak against it."""
     orders = (NAMED_DAY_FIRST, NAMED_YEAR_FIRST)
-    for order in orders:
-        if hint == order.name:
-            return order
+    if hinted := next((order for order in orders if order.name == hint), None):
+        return hinted
     matches = [re.match(f"{SHORT_NAMED_DATE}(?![0-9])", shape) for shape in shapes]
     others = (shape for shape, match in zip(shapes, matches, strict=True) if not match)
     if any(map(NAMED_DAY_FIRST.read, others)):  # such as 5-Jan-24 or 05-Jan-2024
@@ -98,13 +96,8 @@ def infer_named_order(
     if _must_be_year_first(key, year_first, usual):
         return NAMED_YEAR_FIRST
     if _may_be_year_first(year_first, usual) and _span(year_first) < 0.9 * _span(usual):
-        text = source.cell(key)
-        sample = source.examples(text, text.rlike(SHORT_NAMED_DATE))[0]
-        date_pattern = re.sub("[a-z]+", "MMM", texts[0]).strip("0123456789")
-        clock = _clock_pattern(sample)
-        patterns = [f"dd{date_pattern}yy{clock}", f"yy{date_pattern}dd{clock}"]
         cause = f"does not show whether the year or the day comes first ({examples(texts)})"
-        raise _asks_for_pattern(source, key, cause, patterns)
+        raise _unclear_order(source, key, cause, list(orders))
     return NAMED_DAY_FIRST
 
 
@@ -196,24 +189,21 @@ def _unclear_order(
     source: Opened, key: str, cause: str, orders: list[Spelling], remedy: str = "Set"
 ) -> CoevoError:
     text = source.cell(key)
-    sample = source.examples(text, text.rlike(_DATE))[0]
-    mark = re.sub("[^-/.]", "", sample)[:1]
-    letters = _LETTERS | ({"year": "yyyy"} if re.match("[0-9]+.[0-9]+.[0-9]{4}", sample) else {})
-    dates = (mark.join(letters[part] for part in order.parts[:3]) for order in orders)
-    patterns = [pattern + _clock_pattern(sample) for pattern in dates]
-    return _asks_for_pattern(source, key, cause, patterns, remedy)
-
-
-def _clock_pattern(sample: str) -> str:
-    clock = " H:mm" + ":ss" * (sample.count(":") > 1) if ":" in sample else ""
-    return clock.replace("H", "h") + " a" if sample.endswith("m") else clock
-
-
-def _asks_for_pattern(
-    source: Opened, key: str, cause: str, patterns: list[str], remedy: str = "Set"
-) -> CoevoError:
-    shown = " or ".join(f'"{pattern}"' for pattern in patterns)
+    is_date = text.rlike(SHORT_NAMED_DATE if orders[0].named_month else _DATE)
+    sample = source.examples(text, is_date)[0]
+    shown = " or ".join(f'"{_pattern(sample, order)}"' for order in orders)
     if key.startswith("where"):
         call = f"to_timestamp({source.names[key]}, PATTERN)"
         return source.error(key, f"{cause}. In where, write {call} with {shown}.")
     return source.error(key, f"{cause}. {remedy} time_format = {shown}.")
+
+
+def _pattern(sample: str, order: Spelling) -> str:
+    """The one that reads a value like this in that order."""
+    fields = list(re.finditer("[0-9]+|[a-z]+", sample))
+    mark = sample[fields[0].end() : fields[1].start()]
+    letters = {"day": "dd", "month": "MMM"} if order.named_month else {"day": "d", "month": "M"}
+    letters["year"] = "yyyy" if len(fields[2][0]) == 4 else "yy"
+    clock = " H:mm" + ":ss" * (sample.count(":") > 1) if ":" in sample else ""
+    clock = clock.replace("H", "h") + " a" if sample.endswith("m") else clock
+    return mark.join(letters[part] for part in order.parts[:3]) + clock

@@ -64,7 +64,16 @@ def refuse_unclear_ends(source: Opened, form: TimeForm, clock: Clock) -> None:
     shown = F.when(F.col("passes") & is_unclear, shown_cells(source, "until"))
     ends = source.with_frame(_with_next(source.frame, form, covers, clock))
     if found := sorted(set(ends.aggregate(F.min(shown), F.max(shown))) - {None}):
-        raise _unclear(source, _UNITS[covers], found)
+        unit = _UNITS[covers]
+        holds = (
+            "bare years" if covers == "1y" else f"ends on the very {unit} that their link starts"
+        )
+        raise CoevoError(
+            f"{source.label}: the column {shown_names(source, 'until')!r} holds {holds} "
+            f"({examples(found)}). Set until_inclusive = true if it names the last {unit} in which "
+            f"a link is in force, or until_inclusive = false if the link is over when that {unit} "
+            "begins."
+        )
 
 
 def _counts_from_start(form: TimeForm) -> bool:
@@ -101,12 +110,3 @@ def _with_next(frame: DataFrame, form: TimeForm, covers: str | None, clock: Cloc
     frame = form.with_wall(frame, "_wall", clock).withColumn("_after", F.expr(after))
     instant = f"CASE WHEN _wall < {_NEVER}L THEN {clock.instant_sql('_after')} END"
     return frame.withColumn("_next", F.coalesce(F.expr(instant), F.col("until_at")))
-
-
-def _unclear(source: Opened, unit: str, found: list[str]) -> CoevoError:
-    holds = "bare years" if unit == "year" else f"ends on the very {unit} that their link starts"
-    return CoevoError(
-        f"{source.label}: the column {shown_names(source, 'until')!r} holds {holds} "
-        f"({examples(found)}). Set until_inclusive = true if it names the last {unit} in which a "
-        f"link is in force, or until_inclusive = false if the link is over when that {unit} begins."
-    )
