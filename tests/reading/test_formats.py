@@ -104,7 +104,7 @@ def test_arrow_and_python_read_json_lines_alike(tmp_path, monkeypatch):
     for number, line in enumerate(odd, 1):
         lines[number * 150] = line
     path = write(tmp_path, "\n".join(lines), "log.jsonl")
-    monkeypatch.setattr(json_records, "_BLOCK_CHARACTERS", 2000)
+    monkeypatch.setattr(json_records, "_BLOCK_BYTES", 2000)
     monkeypatch.setattr(json_records, "_SAMPLE", 3)
     by_arrow, tables = json_records._by_arrow, []
     monkeypatch.setattr(

@@ -1,12 +1,14 @@
 """JSON, as one document or one object a line. Numbers keep their digits, as in a text file."""
 
+import codecs
 import io
 import json
 from collections.abc import Iterable, Iterator
 from functools import reduce
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.json
@@ -22,7 +24,7 @@ Path = tuple[str, ...]
 """The keys that lead from a record to a value."""
 
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
-_BLOCK_CHARACTERS = 1 << 22
+_BLOCK_BYTES = 1 << 22
 _SAMPLE, _DEEPEST = 200, 8
 # From here on, Arrow writes a float with an exponent.
 _PLAIN_BELOW = 1e10
@@ -34,7 +36,7 @@ def decode(file: File, wanted: Wanted, source: Source) -> Iterator[pa.Table]:
     missing = {key: name for key, name in wanted.items() if not may_lack(key)}
     names: list[str] = []
     for block in _blocks(file, wanted, source):
-        if isinstance(block, str) and (table := _by_arrow(block, wanted)) is not None:
+        if isinstance(block, bytes) and (table := _by_arrow(block, wanted)) is not None:
             missing = {}
             yield table
             continue
@@ -58,27 +60,32 @@ def may_lack(key: str) -> bool:
     return key.startswith(("until", "where", "attributes"))
 
 
-def _blocks(file: File, wanted: Wanted, source: Source) -> Iterator[str | list[Any]]:
+def _blocks(file: File, wanted: Wanted, source: Source) -> Iterator[bytes | list[Any]]:
     """Runs of whole lines, or all the records of a document."""
-    with io.TextIOWrapper(open_utf8(file, source.encoding), "utf-8-sig") as stream:
-        block = (stream.read(_BLOCK_CHARACTERS) + stream.readline()).lstrip()
-        first, _, rest = block.partition("\n")
-        is_named_lines = not first.startswith("[") and file.suffix != "json"
-        has_lines = first.startswith("{") and (rest.strip() or (rest := stream.read()).strip())
-        block = f"{first}\n{rest}"
-        if is_named_lines or not first or (has_lines and type(_parsed(first)) is dict):
+    with io.BufferedReader(open_utf8(file, source.encoding)) as stream:
+        block = _next_lines(stream).removeprefix(codecs.BOM_UTF8).lstrip()
+        first, _, rest = block.partition(b"\n")
+        is_named_lines = not first.startswith(b"[") and file.suffix != "json"
+        has_lines = first.startswith(b"{") and (rest.strip() or (rest := stream.read()).strip())
+        block = first + b"\n" + rest
+        if is_named_lines or not first or (has_lines and type(_parsed(first.decode())) is dict):
             read_head(file, source.encoding)  # refuses what is no text, or has no line ends
             while block:
                 yield block
-                block = stream.read(_BLOCK_CHARACTERS) + stream.readline()
+                block = _next_lines(stream)
             return
         try:
-            document = _DECODER.decode(block + stream.read())
+            document = _DECODER.decode((block + stream.read()).decode())
         except (json.JSONDecodeError, RecursionError) as error:
             raise CoevoError(
                 f"it is not valid JSON ({error}). If it has one object a line, name it .jsonl."
             ) from None
     yield document if isinstance(document, list) else _records_inside(document, wanted)
+
+
+def _next_lines(stream: Any) -> bytes:
+    block: bytes = stream.read(_BLOCK_BYTES) + stream.readline()
+    return b"\n".join(block.splitlines()) + b"\n" if b"\r" in block else block
 
 
 def _records_inside(document: Any, wanted: Wanted) -> list[Any]:
@@ -105,22 +112,22 @@ def _records_inside(document: Any, wanted: Wanted) -> list[Any]:
     return max((fitting or lists).values(), key=len, default=[document])
 
 
-def _by_arrow(block: str, wanted: Wanted) -> pa.Table | None:
+def _by_arrow(block: bytes, wanted: Wanted) -> pa.Table | None:
     """None unless each line is an object whose wanted values have the types of the first lines'.
 
     Arrow reads no number as text, no integer past 64 bits, and no block with a broken line.
     """
+    block = block.rstrip()
     try:
-        sample = [json.loads(line) for line in block.split("\n", _SAMPLE)[:-1]]
+        pa.array([block]).cast(pa.string())  # checks for UTF-8, which Arrow's JSON reader does not
+        sample = json.loads(b"[%s]" % b",".join(islice(io.BytesIO(block), _SAMPLE)))
         paths = {key: _path(name, _objects(sample)) for key, name in wanted.items()}
         if not all(paths.values()) or len(_objects(sample)) < len(sample):
             return None
         schema = pa.schema(_arrow_type(sample, list(paths.values())))
         parse = pa.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore")
-        data = block.rstrip().encode()
-        read = pa.json.read_json(
-            pa.BufferReader(data), pa.json.ReadOptions(False, len(data)), parse
-        )
+        whole = pa.json.ReadOptions(use_threads=False, block_size=len(block))
+        read = pa.json.read_json(pa.BufferReader(block), whole, parse)
         columns = {
             key: reduce(pc.struct_field, inner, read[top]) for key, (top, *inner) in paths.items()
         }
@@ -133,7 +140,9 @@ def _by_arrow(block: str, wanted: Wanted) -> pa.Table | None:
         texts = {key: column.cast(pa.string()) for key, column in columns.items()}
     except (ValueError, TypeError, OverflowError, RecursionError, NotImplementedError):
         return None
-    is_whole = len(read) - 1 == data.count(b"\n") == data.count(b"\n{")
+    data = np.frombuffer(block, np.uint8)
+    starts = data[np.flatnonzero(data == ord("\n")) + 1]
+    is_whole = len(starts) == len(read) - 1 and (starts == ord("{")).all()
     return pa.table(texts | {LINE: pa.nulls(len(read), pa.string())}) if is_whole else None
 
 
@@ -147,11 +156,11 @@ def _arrow_type(values: list[Any], paths: list[Path]) -> pa.DataType:
     )
 
 
-def _records(block: str | list[Any]) -> list[Any]:
+def _records(block: bytes | list[Any]) -> list[Any]:
     """Objects, and the text of whatever else stands in an object's place."""
     if isinstance(block, list):
         return [item if type(item) is dict else json.dumps(item) for item in block]
-    lines = filter(str.strip, block.split("\n"))
+    lines = filter(str.strip, block.decode().split("\n"))
     return [record if type(record := _parsed(line)) is dict else line for line in lines]
 
 
