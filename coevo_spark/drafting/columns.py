@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from coevo_spark.drafting import words
 from coevo_spark.errors import examples
-from coevo_spark.timeline.patterns import COMPACT, TIME_OF_DAY, USUAL_SPELLINGS
+from coevo_spark.timeline.patterns import COMPACT, TIME_OF_DAY, USUAL_SPELLINGS, is_season
 
 NO_VALUE = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "NULL", "null", "None", "<NA>", ".")
 _OPEN_END = ("Inf", "inf", "-Inf", "-inf", "Infinity", "infinity", "0000-00-00")
@@ -131,7 +131,7 @@ class Column:
     def holds_seasons(self) -> bool:
         """As 2008-09 and 2009-10 are, which would pass for months."""
         is_sure = len(self.given) > 1 or self.says(frozenset({"season", "year"}))
-        return is_sure and len(self.given) > 0 and all(map(_is_season, self.given))
+        return is_sure and len(self.given) > 0 and all(map(is_season, self.given))
 
     @cached_property
     def holds_clocks(self) -> bool:
@@ -161,11 +161,6 @@ class Column:
         spread = self.given[:: len(self.given) // _VALUES_TRIED + 1]
         tried = [text for text in spread if text not in ("0", "-1")]
         return sum(map(fits, tried)) >= max(1, 0.8 * len(tried))
-
-
-def _is_season(text: str) -> bool:
-    years = re.fullmatch("([12][0-9]{3})[-/]([0-9]{1,4})", text)
-    return bool(years and str(int(years[1]) + 1).endswith(years[2]))
 
 
 def _is_date(text: str) -> bool:

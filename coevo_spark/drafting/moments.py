@@ -22,7 +22,7 @@ from coevo_spark.reading.times.form import TimeForm
 from coevo_spark.reading.times.until import without_open_ends
 from coevo_spark.store.locations import Location
 from coevo_spark.study import Source, Study
-from coevo_spark.timeline.patterns import DAY_FIRST
+from coevo_spark.timeline.patterns import DAY_FIRST, SEASON
 
 # The shortest period, so that the span of elapsed seconds need not be long.
 _STUDY = Study(period="1h", relations={"log": {"kind": "activity"}})
@@ -94,8 +94,7 @@ def moments_of(columns: list[Column], start: Moments | None = None) -> Moments:
 def _format(column: Column) -> tuple[str | Question | None, str]:
     """For seasons, and for numbers whose size does not give their unit."""
     if column.holds_seasons:
-        why = "seasons, each dated to the start of its first year; S passes over the second"
-        return f"yyyy{column.given[0][4]}S", why
+        return SEASON.name, "each is dated to the start of its first year"
     if not column.is_numeric or column.holds_dates or column.holds_epochs or column.holds_years:
         return None, ""
     least, most = column.known_numbers.min(), column.known_numbers.max()

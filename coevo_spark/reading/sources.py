@@ -77,9 +77,9 @@ class Opened:
         named = (expression.alias(f"_{index}") for index, expression in enumerate(expressions))
         return list(self.engine.collect(self.frame.agg(*named))[0])
 
-    def examples(self, value: Column, where: Column) -> list[Any]:
+    def examples(self, value: Column, where: Column, most: int = 3) -> list[Any]:
         found = self.frame.where(where).select(value.alias("value")).distinct()
-        return [row[0] for row in self.engine.collect(found.orderBy("value").limit(3))]
+        return [row[0] for row in self.engine.collect(found.orderBy("value").limit(most))]
 
     def error(self, key: str, cause: str) -> CoevoError:
         return CoevoError(f"{self.label}: the column {self.names[key]!r} {cause}")

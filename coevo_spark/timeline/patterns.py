@@ -95,6 +95,8 @@ COMPACT = _spelling(
     f"{_YEAR}(<month>[0-9]{{2}})(<day>[0-9]{{2}})"
     f"(?:[t _]?(<hour>[0-9]{{2}}):?(<minute>[0-9]{{2}})(?::?{_SECONDS})?{_OFFSET})?(?:[.]0)?",
 )
+YEAR_MONTH = _spelling("year-month", f"{_YEAR}[-/]{_MONTH}")
+SEASON = _spelling("season", f"{_YEAR}[-/\u2013][0-9]{{1,4}}")
 USUAL_SPELLINGS = (
     YEAR_FIRST,
     DAY_FIRST,
@@ -108,10 +110,15 @@ USUAL_SPELLINGS = (
         "month-name day time year",
         f"{_ON_WEEKDAY}{_NAMED} +{_DAY} {_CLOCK}(?: (<zone>{_ZONE}))? {_YEAR}",
     ),
-    _spelling("year-month", f"{_YEAR}[-/]{_MONTH}"),
+    YEAR_MONTH,
     _spelling("month-name year", f"{_NAMED}[-/ ]{_YEAR}"),
     COMPACT,
 )
+
+
+def is_season(text: str) -> bool:
+    """Whether a year is followed by the end of the next, as in 2008-09 or 2008/2009."""
+    return bool(SEASON.read(text)) and str(int(text[:4]) + 1).endswith(text[5:])
 
 
 def spelling_of_columns(count: int, named_month: bool) -> Spelling:
@@ -141,6 +148,8 @@ _TOKEN = re.compile(r"'(?:[^']|'')*'|([A-Za-z])\1*|.", re.DOTALL)
 
 def compile_pattern(pattern: str) -> Spelling:
     """The spelling for a Spark datetime pattern. ValueError says what is wrong with it."""
+    if pattern == SEASON.name:
+        return SEASON
     tokens = [match.group() for match in _TOKEN.finditer(pattern)]
     following = [*tokens[1:], ""]
     template = "".join(map(_translate, tokens, following))
@@ -190,5 +199,5 @@ def _translate(token: str, following: str) -> str:
 def _pattern_help(cause: str) -> str:
     return (
         f'{cause}. Give a Spark pattern like "d/M/yyyy H:mm:ss" (letters y M d H h m s S a E X), '
-        f"or one of {', '.join(NUMBER_FORMATS)}"
+        f"or one of season, {', '.join(NUMBER_FORMATS)}"
     )

@@ -56,6 +56,20 @@ def test_dates_and_times_without_separators_do_not_pass_as_epochs(pattern, form,
     assert times(tmp_path, spark, values, time_format=form) == list(map(str, moments))
 
 
+def test_seasons_do_not_pass_as_months(spark, tmp_path):
+    def starts(values, **keys):
+        return [time[:7] for time in times(tmp_path, spark, values, **keys)]
+
+    unclear = ["2008-09", "2009-10"]
+    with pytest.raises(CoevoError, match=r'seasons or months.*"season".*"yyyy-MM"'):
+        starts(unclear)
+    assert starts(unclear, time_format="season") == ["2008-01", "2009-01"]
+    assert starts(unclear, time_format="season", where="time >= '2009-10'") == ["2009-01"]
+    assert starts(unclear, time_format="yyyy-MM") == unclear
+    assert starts(["2011-12", "2012-13"]) == ["2011-01", "2012-01"]
+    assert starts(["2008-09", "2008-10"]) == ["2008-09", "2008-10"]
+
+
 def test_epochs_whose_extremes_look_like_dates_are_read(spark, tmp_path):
     assert len(times(tmp_path, spark, [*range(1201010000, 1201020000, 777), 1201020000])) == 14
 

@@ -40,7 +40,14 @@ from coevo_spark.reading.times.written import count_fitting, count_shapes, usual
 from coevo_spark.study import Study
 from coevo_spark.timeline.clock import LATEST, Clock, now
 from coevo_spark.timeline.length import DAY, HOUR, SECOND
-from coevo_spark.timeline.patterns import COMPACT, NUMBER_FORMATS, TIME_OF_DAY, compile_pattern
+from coevo_spark.timeline.patterns import (
+    COMPACT,
+    NUMBER_FORMATS,
+    SEASON,
+    TIME_OF_DAY,
+    compile_pattern,
+    is_season,
+)
 
 _CLOCK_LITERAL = re.compile("([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}))?")
 _USUAL_PATTERNS = ("yyyy-MM-dd", "yyyy-MM-dd HH:mm:ss")
@@ -118,6 +125,9 @@ class FilterTimes:
         texts = [part.name for part in group if part.is_string]
         if not keys or any(part.is_number for part in group):
             return False
+        forms = [form.name for form in map(self._own_form, keys) if form]
+        if SEASON.name in forms and any(map(is_season, texts)):
+            return False  # as text they are in order, and '2009-10' is not taken for October
         ordered = is_ordered(group[0])
         if texts and all(map(syntax.looks_like_date, texts)):
             return ordered or all(syntax.moment(text) and len(text) > 7 for text in texts)

@@ -31,9 +31,12 @@ from coevo_spark.timeline.patterns import (
     NAMED_DAY_FIRST,
     NUMBER_FORMATS,
     PACKAGE_UNITS,
+    SEASON,
     TICK_ORIGINS,
     TIME_OF_DAY,
+    YEAR_MONTH,
     compile_pattern,
+    is_season,
 )
 
 _DIGITS = "^[0-9]+$"
@@ -90,7 +93,26 @@ def _usual_form(
         spelling = infer_order(source, key, study, hint)
     elif spelling is NAMED_DAY_FIRST:
         spelling = infer_named_order(source, key, shapes, study, hint)
+    elif 2 * count_fitting(SEASON, shapes) > shapes.total() and _are_seasons(source, key, hint):
+        spelling = SEASON
     return written_form(source, key, spelling, shapes, study)
+
+
+def _are_seasons(source: Opened, key: str, hint: str | None) -> bool:
+    text = source.cell(key)
+    found = source.examples(text, text.rlike(f"^{SEASON.regex}$"), most=1000)
+    # A filter compares them with literals, which are read as months.
+    if key.startswith("where") or not all(map(is_season, found)):
+        return False
+    if hint == SEASON.name or not all(1 <= int(value[5:]) <= 12 for value in found):
+        return True
+    if len(found) > 1 and hint != YEAR_MONTH.name:
+        raise source.error(
+            key,
+            f'holds seasons or months ({examples(found)}). Set time_format = "season" to date '
+            f'each to the start of its first year, or "yyyy{found[0][4]}MM" for months.',
+        )
+    return False
 
 
 def _quick_patterns(source: Opened, key: str) -> set[str]:
