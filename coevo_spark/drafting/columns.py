@@ -117,6 +117,15 @@ class Column:
         ups, downs = (steps > 0).sum(), (steps < 0).sum()
         return self.is_numeric and ups > 10 * downs and len(steps) >= 5
 
+    @cached_property
+    def piles_up(self) -> bool:
+        """Delays and scores thin out around a usual value, while ids 17 and 18 are unrelated."""
+        counts = np.log(np.unique(self.known_numbers, return_counts=True)[1])
+        if not self.is_numeric or len(counts) < 20:
+            return False
+        is_smooth = np.mean(np.diff(counts) ** 2) < 0.4 * counts.var()
+        return bool(is_smooth and max(counts[:3].mean(), counts[-3:].mean()) < counts.max() - 2)
+
     def lies_between(self, least: float, most: float) -> bool:
         """Leaving aside 0, -1 and 9999, which stand for no time."""
         numbers = self.known_numbers[~np.isin(self.known_numbers, (0, -1, 9999))]

@@ -74,6 +74,8 @@ def _judged(
         why = "no pair is ever listed both ways"
         if ends.are_twins or words.says(name, words.TWO_WAY) or _has_smaller_id_first(pairs, ends):
             return False, f"{why}; true if the order has a meaning"
+        if not ends.src.hint:
+            return _WHICH_DIRECTION, f"{why}, and the columns have no names"
         if pairs.mutual_by_chance >= 3:
             return _WHICH_DIRECTION, f"{why}, though chance would give some"
     return True, f"{share(pairs.mutual)} of the pairs also come up the other way round"

@@ -76,7 +76,7 @@ def _doubt(ranked: list[Ends], columns: list[Column], remarks: str) -> str | Non
     if not ends.are_named and len(src) >= 5 * FEW_ROWS:
         most = max(len(each.ids) for each in columns if may_hold_ids(each))
         is_weak = ends.shared < 0.05 * len(ends.nodes) or (ends.shared < 5 and most > 20)
-        if is_weak or src.says(words.MEASURE) or dst.says(words.MEASURE):
+        if is_weak or ends.are_amounts or src.says(words.MEASURE) or dst.says(words.MEASURE):
             return f"{both} share values, but perhaps by accident."
     for other in others:
         is_close = other.rank[0] and other.rank[1] > 0.75 * ends.rank[1]

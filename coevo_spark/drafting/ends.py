@@ -109,12 +109,21 @@ class Ends:
         columns = self.src, self.dst
         score = (self.shared + 0.5) ** 2 / len(self.nodes) * self._different
         score *= 4 if self.are_named else 1
+        score *= 1e-6 if self.are_amounts else 1
         for column in columns:
             score *= 0.1 if column.says(words.MEASURE) else 1
             score *= 1.5 if column.says(words.ID | words.PERSON) or _leaning(column) else 1
         is_odd = any(_counts_rows(each) or is_named_time(each) for each in columns)
         is_fair = self.overlap or self.have_roles
         return is_fair and not is_odd and not self._are_spell, score
+
+    @property
+    def are_amounts(self) -> bool:
+        return not self.have_roles and any(
+            each.piles_up or (each.is_numeric and each.says(words.MEASURE))
+            for each in (self.src, self.dst)
+            if not each.says(words.ID | words.PERSON)
+        )
 
     @property
     def _different(self) -> float:

@@ -110,7 +110,8 @@ class _Log:
         doubt = None if is_sure else self._doubt_of_rows(pairs, conditions)
         if not (doubt or action or layer):
             doubt = self._doubt_of_codes(conditions)
-        if doubt := doubt or self._doubt_of_failures(pairs, conditions):
+        doubt = doubt or self._doubt_of_failures(pairs, conditions)
+        if doubt := doubt or (self._doubt_of_receivers(pairs, conditions) if layer else None):
             where = [Line("where", doubt)]
         span = Span.of(name, time, pairs, not kind.is_state, self.sample.is_whole) if time else None
         notes = []
@@ -165,6 +166,19 @@ class _Log:
                     f'Write a condition such as "{sql}".'
                 )
         return None
+
+    def _doubt_of_receivers(self, pairs: Pairs, conditions: list[Condition]) -> Question | None:
+        """One type of row may point at guilds or items, where the others point at people."""
+        senders, received = self.whole.rows.src.unique(), self.whole.rows.dst
+        by_chance = (1 - received.isin(senders).mean()) ** pairs.rows.dst.nunique()
+        if self.ends.split or by_chance > 0.01 or pairs.rows.dst.isin(senders).any():
+            return None
+        dst, sql = self.ends.dst, " AND ".join(each.sql for each in conditions)
+        shown = examples(dst.values[np.unique(dst.codes[pairs.rows.index])])
+        return Question(
+            f"In these rows {dst.name!r} ({shown}) never holds anyone who sends, as it does in "
+            f'others. Write "{sql}" if they are people, and else delete this relation.'
+        )
 
     def _doubt_of_rows(self, pairs: Pairs, conditions: list[Condition]) -> Question | None:
         """A table of all pairs, in which a column says which of them are linked."""

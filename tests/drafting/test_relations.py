@@ -26,6 +26,10 @@ def seconds(time):
     return int((time - START).total_seconds())
 
 
+def bell():
+    return round(draw.gauss(100, 12))
+
+
 def numbered(rows):
     return [(number, *row) for number, row in enumerate(rows, 1)]
 
@@ -119,6 +123,10 @@ READINGS = {
             "a,b,year,x1,x2",
             [(a, b, year, a * 977 + year, b * 977 + year) for a, b, year in YEARLY],
         ),
+        {"src": "a", "dst": "b"},
+    ),
+    "scores that share more values than the teams": (
+        table("a,b,t,p,q", [(*row, bell(), bell()) for row in LINKS * 3]),
         {"src": "a", "dst": "b"},
     ),
     "a price is no count": (
@@ -251,6 +259,11 @@ QUESTIONS = {
         "source,target,t", [(b, a, time) for a, b, time in ONE_WAY]
     ),
     "relations.log.src: .* perhaps by accident": table("", [(a, a % 12) for a in range(400)] * 2),
+    "relations.log.directed: Does a link run": table("", [(n, n // 2) for n in range(2, 64)]),
+    "relations.wear.where: .* never holds anyone who sends": table(
+        "a,b,t,type",
+        [(*row, "gift") for row in LINKS] + [(a, f"hat{b % 5}", t, "wear") for a, b, t in TIES],
+    ),
     "start: 99% of the links": table("a,b,t", [(1, 2, "1979-12-31 16:00:00"), *LINKS]),
 }
 
