@@ -68,10 +68,11 @@ def _blocks(
         ragged.append(row.text)
         return "skip"
 
-    def mended(count: int) -> tuple[list[Any], Any]:
-        lines, ragged[:count] = ragged[:count], []
-        _refuse_swallowed_rows(pa.array(lines), layout, file)
-        return _mended(lines, layout, places)
+    def mended() -> Iterator[tuple[list[Any], Any]]:
+        if lines := ragged[:]:
+            del ragged[: len(lines)]  # Arrow may be adding more
+            _refuse_swallowed_rows(pa.array(lines), layout, file)
+            yield _mended(lines, layout, places)
 
     names = [str(index) for index in range(len(layout.names))]
     options = (
@@ -88,19 +89,16 @@ def _blocks(
             strings_can_be_null=True,
         ),
     )
+    checked = _Checked(stream, layout.delimiter == " ", bool(file.range))
     try:
-        for batch in csv.open_csv(
-            _Checked(stream, layout.delimiter == " ", bool(file.range)), *options
-        ):
+        for batch in csv.open_csv(checked, *options):
             for column in batch.columns:
                 _refuse_swallowed_rows(column, layout, file)
             yield batch.columns, pa.nulls(len(batch), pa.string())
-            if ragged:
-                yield mended(len(ragged))
+            yield from mended()
     except pa.ArrowInvalid as error:
         raise (long_line() if "straddl" in str(error) else error) from None
-    if ragged:
-        yield mended(len(ragged))
+    yield from mended()
 
 
 class _Checked:

@@ -37,13 +37,7 @@ _FEWEST_DAYS = 20  # different days of the month
 
 def infer_order(source: Opened, key: str, study: Study, hint: str | None) -> Spelling:
     """An order is taken only if the values rule out the others, or the `hint` has it."""
-    # The dates are sought in the few different beginnings, and not in every row.
-    starts = source.frame.groupBy(F.substring(source.cell(key), 1, 12).alias("start"))
-    dates = starts.agg(F.collect_set(FILE).alias("files")).select(
-        F.regexp_extract("start", _DATE, 0).alias("date"), F.explode("files").alias("file")
-    )
-    by_date = dates.groupBy("date").agg(F.collect_set("file"))
-    files = {text: own for text, own in source.engine.collect(by_date) if text}
+    files = _files_by_date(source, key, _DATE, 12)
     last_year = last_short_year(study)
     readings = {
         order: _days(list(files), order, last_year)
@@ -87,11 +81,10 @@ def infer_named_order(
     orders = (NAMED_DAY_FIRST, NAMED_YEAR_FIRST)
     if hinted := next((order for order in orders if order.name == hint), None):
         return hinted
-    matches = [re.match(f"{SHORT_NAMED_DATE}(?![0-9])", shape) for shape in shapes]
-    others = (shape for shape, match in zip(shapes, matches, strict=True) if not match)
+    others = (shape for shape in shapes if not re.match(f"{SHORT_NAMED_DATE}(?![0-9])", shape))
     if any(map(NAMED_DAY_FIRST.read, others)):  # such as 5-Jan-24 or 05-Jan-2024
         return NAMED_DAY_FIRST
-    texts = sorted({match[0] for match in matches if match})
+    texts = sorted(_files_by_date(source, key, SHORT_NAMED_DATE, len("24-september-05")))
     usual, year_first = (_days(texts, order, last_short_year(study)) for order in orders)
     if _must_be_year_first(key, year_first, usual):
         return NAMED_YEAR_FIRST
@@ -99,6 +92,14 @@ def infer_named_order(
         cause = f"does not show whether the year or the day comes first ({examples(texts)})"
         raise _unclear_order(source, key, cause, list(orders))
     return NAMED_DAY_FIRST
+
+
+def _files_by_date(source: Opened, key: str, pattern: str, length: int) -> dict[str, list[int]]:
+    # The dates are sought in the few different beginnings, and not in every row.
+    starts = source.frame.select(F.substring(source.cell(key), 1, length).alias("start"), FILE)
+    dates = starts.distinct().groupBy(F.regexp_extract("start", pattern, 0).alias("date"))
+    found = source.engine.collect(dates.agg(F.collect_set(FILE)))
+    return {text: files for text, files in found if text}
 
 
 def _days(texts: list[str], order: Spelling, last_year: int) -> Days:

@@ -12,13 +12,7 @@ from coevo_spark.reading.times.century import century_sql
 from coevo_spark.reading.times.form import TimeForm
 from coevo_spark.study import Study
 from coevo_spark.timeline.length import DAY, SECOND
-from coevo_spark.timeline.patterns import (
-    MONTHS,
-    SHORT_NAMED_DATE,
-    TIME_OF_DAY,
-    USUAL_SPELLINGS,
-    Spelling,
-)
+from coevo_spark.timeline.patterns import MONTHS, TIME_OF_DAY, USUAL_SPELLINGS, Spelling
 
 Places = dict[str, tuple[int, int]]
 """Where each part that the values have starts and ends."""
@@ -27,15 +21,8 @@ _MOST_SHAPES = 20_000
 
 
 def count_shapes(source: Opened, key: str) -> Counter[str]:
-    """The column's values with every digit made 1. There are few, so the driver can judge them.
-
-    A date like 24-jan-05 keeps its digits, since only they can tell which end is the year.
-    """
-    text = source.cell(key)
-    texts = source.frame.select(text.alias("text"))
-    texts = texts.withColumn("date", F.regexp_extract("text", SHORT_NAMED_DATE, 0))
-    rest = "translate(substr(text, length(date) + 1), '023456789', '111111111')"
-    shapes = texts.selectExpr(f"concat(date, {rest}) AS shape")
+    """The column's values with every digit made 1. There are few, so the driver can judge them."""
+    shapes = source.frame.select(F.translate(source.cell(key), "023456789", "1" * 9).alias("shape"))
     commonest = shapes.groupBy("shape").count().orderBy(F.desc("count"), "shape")
     found = source.engine.collect(commonest.limit(_MOST_SHAPES))
     return Counter({shape: count for shape, count in found if shape is not None})
