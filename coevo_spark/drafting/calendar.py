@@ -13,6 +13,7 @@ _LADDER = ("1h", "3h", "6h", "12h", "1d", "7d", "1mo", "3mo", "1y", "2y", "5y", 
 _SECONDS = {name: PeriodLength.parse(name).mean / SECOND for name in _LADDER}
 _FEWEST, _MOST = 12, 400
 _DAY = 86_400
+_SHORTFALL = 3 * _DAY  # of some months or years against their mean length
 _ORIGIN = date(1970, 1, 1)
 # Steps that people think in, by the period's unit.
 _STEPS = {"1h": (3, 6, 24), "1d": (2, 4, 7, 28), "7d": (2, 4, 13), "1mo": (3, 6, 12)}
@@ -105,7 +106,8 @@ def _sparse(spans: list[Span], period: str, first: float, length: float) -> list
     def filled(seconds: np.ndarray) -> float:
         days = len(np.unique(seconds // _DAY))
         nights = days * (_DAY // size) if days >= 3 else 0
-        return max(len(np.unique((seconds - midnight) // size)), nights)
+        slack = _SHORTFALL if size > _SECONDS["7d"] else 0
+        return max(len(np.unique((seconds - midnight + slack) // size)), nights)
 
     if not spans[0].is_activity:
         changes = filled(np.concatenate([span.seconds for span in spans]))
@@ -125,6 +127,8 @@ def _for_sparse(
     why = f"the span of all links; it must be set, since {sparse[0]} leaves many periods empty"
     start = PeriodLength.parse(period).floor(_moment(first)).date()
     end = _day(first + length - 1) + timedelta(days=1)
+    if min(span.covers for span in spans) >= _SECONDS["1mo"]:
+        end = _day(first + length + _SHORTFALL).replace(day=1)
     if (size := _SECONDS[period]) < _DAY:
         last = max(span.seconds[-1] for span in spans)
         start, end = _moment(first - first % size), _moment(last - last % size + size)

@@ -156,6 +156,12 @@ class Column:
         return self.is_whole and self.lies_between(1500, 2100)
 
     @cached_property
+    def holds_counts(self) -> bool:
+        """They start at 1, and grow rarer from there."""
+        is_falling = len(self.given) > 2 and self.values[self.counts.argmax()] == "1"
+        return is_falling and self.is_whole and self.known_numbers.min() == 1
+
+    @cached_property
     def holds_prose(self) -> bool:
         return self._mostly(lambda text: len(text.split()) > 6 and not re.search("[;|@]", text))
 

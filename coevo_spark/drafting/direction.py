@@ -72,7 +72,7 @@ def _judged(
         return False, "a sensor seems to list who is near whom, each pair in one order"
     if not (pairs.mutual or is_one_way):
         why = "no pair is ever listed both ways"
-        if ends.are_twins or words.says(name, words.TWO_WAY) or _has_smaller_id_first(pairs, ends):
+        if ends.are_twins or words.says(name, words.TWO_WAY) or _is_half(pairs, ends, others):
             return False, f"{why}; true if the order has a meaning"
         if not ends.src.hint:
             return _WHICH_DIRECTION, f"{why}, and the columns have no names"
@@ -99,10 +99,15 @@ def _ways_differ(pairs: Pairs, ends: Ends, others: list[Column]) -> bool:
     return bool(amounts) and pairs.agreeing(np.sum(amounts, axis=0)) < 0.8
 
 
-def _has_smaller_id_first(pairs: Pairs, ends: Ends) -> bool:
-    """As undirected lists often do."""
+def _is_half(pairs: Pairs, ends: Ends, others: list[Column]) -> bool:
+    """Whether the ids are always in one order, as in one half of a symmetric matrix."""
     rows, columns = pairs.rows.index, (ends.src, ends.dst)
     if all(end.is_numeric for end in columns):
-        return bool((ends.src.numbers[rows] < ends.dst.numbers[rows]).all())
-    src, dst = (end.values[end.codes[rows]] for end in columns)
-    return ends.overlap and bool((src < dst).all())
+        src, dst = (end.numbers[rows] for end in columns)
+    elif ends.overlap:
+        src, dst = (end.values[end.codes[rows]] for end in columns)
+    else:
+        return False
+    # Citations and replies also run from larger ids to smaller ones, but are not counted.
+    is_counted = any(column.holds_counts for column in others)
+    return bool((src < dst).all() or (is_counted and (src > dst).all()))

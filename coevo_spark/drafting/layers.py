@@ -35,6 +35,8 @@ def layers_of(columns: list[Column], ends: Ends) -> list[Layer]:
 
 def unclear_codes(columns: list[Column], ends: Ends) -> list[Column]:
     """Numbers under a name such as `tie`: kinds of links, their strengths, or 0 for none."""
+    if any(column.says(words.OUTCOME) for column in columns):
+        return []  # beside wins, ties are draws
     return [
         column
         for column in columns

@@ -202,9 +202,8 @@ def _may_weigh(column: Column, rows: np.ndarray) -> bool:
 def _counts_links(column: Column, rows: np.ndarray, pairs: Pairs) -> bool:
     if not _may_weigh(column, rows):
         return False
-    if not column.hint:  # counts start at 1, and grow rarer from there
-        is_falling = column.values[column.counts.argmax()] == "1" and len(column.given) > 2
-        return column.is_whole and is_falling and column.known_numbers.min() == 1
+    if not column.hint:
+        return column.holds_counts
     is_summed = pairs.lists or pairs.rows.time.nunique() <= 1
     if column.says(words.ACTIVITY) and not (is_summed or column.numbers[rows].all()):
         return False  # such as a tweet's retweet_count

@@ -88,6 +88,7 @@ TWO_WAY = _words(
     "friend friendship ally allies alliance marriage married spouse kin kinship coauthor "
     "coauthorship collaboration cooccurrence contact proximity meeting undirected"
 )
+OUTCOME = _words("win won loss lost")
 FAILED = _words("declined rejected refused denied pending failed cancelled canceled")
 GRANT = _words(
     "grant granted join joined add added follow followed create created start started accept "

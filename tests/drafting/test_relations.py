@@ -138,6 +138,14 @@ READINGS = {
         table("src,dst", [(a // 9, a + 1) for a in range(40)]),
         {"directed": False},
     ),
+    "the larger id first, with counts": (
+        table("source,target,value", [(b, a, max(1, a % 6 - 2)) for a, b, _ in ONE_WAY]),
+        {"directed": False},
+    ),
+    "beside wins, ties are draws": (
+        table("a,b,t,wins,ties", [(*row, draw.randrange(3), draw.randrange(3)) for row in LINKS]),
+        {"where": None},
+    ),
     "but the names give roles": (table("winner,loser,t", ONE_WAY), {"directed": True}),
     "the sides of a match": (
         table("white_id,black_id,t", TIES),

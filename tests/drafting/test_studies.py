@@ -112,6 +112,14 @@ def test_seasons_are_years(tmp_path, spark, spelling):
     assert (Study.from_toml(path).period, kept(path, spark)) == ("1y", {"matches": 600})
 
 
+@pytest.mark.parametrize(
+    ("years", "end"), [((1957, 1958), None), ((1950, 1951, 1961), "1962-01-01")]
+)
+def test_a_window_of_years_is_set_only_for_empty_ones(tmp_path, years, end):
+    rows = [(a, b, years[index % len(years)]) for index, (a, b, _) in enumerate(LINKS)]
+    assert str(keys(tmp_path, {"log.csv": table("a,b,year", rows)}).get("end")) == str(end)
+
+
 def test_folders_give_columns(tmp_path, spark):
     write(tmp_path, table("a,b,t", LINKS[::2]), "log/type=gift/0.csv")
     write(tmp_path, table("a,b,t", LINKS[1::2]), "log/type=trade/0.csv")
