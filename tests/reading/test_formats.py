@@ -117,6 +117,15 @@ def test_arrow_and_python_read_json_lines_alike(tmp_path, monkeypatch):
     assert found == cells(path)
 
 
+@pytest.mark.parametrize("end", [b"\n", b"\r\n", b"\r"])
+def test_json_lines_are_checked_for_utf8_whatever_their_ends(end, tmp_path, monkeypatch):
+    monkeypatch.setattr(json_records, "_SAMPLE", 1)
+    line = '{"src": "é", "dst": "b"}'.encode() + end
+    assert cells(write(tmp_path, b"\xef\xbb\xbf" + 2 * line, "a.jsonl")) == [("é", "b", None)] * 2
+    with pytest.raises(UnicodeError):  # far past the head of the file
+        cells(write(tmp_path, 100_000 * line + line.replace(b"b", b"\xff"), "b.jsonl"))
+
+
 def test_stata(tmp_path, spark):
     frame = FRAME.assign(src=[1.0, 2.0], dst=pd.Categorical(["17", "17"]), day=FRAME.time)
     frame.to_stata(path := tmp_path / "log.dta", convert_dates={"time": "tc", "day": "td"})
