@@ -1,4 +1,4 @@
-"""Where the embedded engine's time goes: processor seconds for each query. Prints Markdown.
+"""The embedded engine's processor seconds by stage, beside the rival's, and by query.
 
     python -m benchmarks.queries [SCALE]
 
@@ -17,6 +17,7 @@ from typing import Any
 from unittest.mock import patch
 
 import coevo_spark as coevo
+from benchmarks import rival_steps
 from benchmarks.processes import markdown, simulated
 from coevo_spark.engine import embedded, threads
 from coevo_spark.engine.engine import Engine, current_stage
@@ -45,7 +46,7 @@ def profile(study: Path, out: Path) -> Counter[str]:
     with (
         patch.object(threads, "ThreadPoolExecutor", one_by_one),
         patch.object(Engine, "query", query),
-        patch.object(Runner, "timed", timed(Runner.timed, lambda name: f"all of {name}")),
+        patch.object(Runner, "timed", timed(Runner.timed, str)),
     ):
         started = time.process_time()
         # Given no session, a run starts a server in another process, whose time is not ours.
@@ -54,13 +55,28 @@ def profile(study: Path, out: Path) -> Counter[str]:
     return spent
 
 
+def _least(runs: list[Counter[str]]) -> dict[str, float]:
+    """The dearest first."""
+    least = Counter({name: min(run[name] for run in runs) for name in runs[0]})
+    return dict(least.most_common())
+
+
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        study = simulated(Path(folder), "--scale", sys.argv[1] if sys.argv[1:] else 1)
-        runs = [profile(study, Path(folder, str(turn))) for turn in range(ROUNDS)]
-    least = sorted(((min(run[name] for run in runs), name) for name in runs[0]), reverse=True)
-    rows = [[name, f"{seconds:.2f}"] for seconds, name in least[:SHOWN]]
-    print(markdown(["stage, or query", "processor seconds"], rows))
+    with tempfile.TemporaryDirectory() as name:
+        study = simulated(folder := Path(name), "--scale", sys.argv[1] if sys.argv[1:] else 1)
+        outs = [folder / str(turn) for turn in range(ROUNDS)]
+        ours = _least([profile(study, out) for out in outs])
+        theirs = _least([rival_steps.by_stage(study.parent, out, out / "rival") for out in outs])
+    stages, queries = [], []
+    for step, seconds in ours.items():
+        if ":" in step:
+            queries.append([step, f"{seconds:.2f}"])
+        elif rival := theirs.get(step):
+            stages.append([step, f"{seconds:.2f}", f"{rival:.2f}", f"{seconds / rival:.1f}"])
+        else:
+            stages.append([step, f"{seconds:.2f}", "", ""])
+    print(markdown(["stage", "processor seconds", "the rival's", "times as many"], stages))
+    print("", markdown(["query", "processor seconds"], queries[:SHOWN]), sep="\n")
 
 
 if __name__ == "__main__":
