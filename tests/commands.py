@@ -26,7 +26,7 @@ def coevo(*arguments, status=0, **options):
     """Gives stdout on success, and otherwise stderr."""
     with start(*arguments, **options) as process:
         out, err = process.communicate(timeout=600)
-    assert process.returncode == status, err[-3000:]
+    assert process.returncode == status, f"status {process.returncode}: {err[-3000:]}"
     if status == 2:
         assert "Traceback" not in err
     return out if status == 0 else err

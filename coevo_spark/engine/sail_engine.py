@@ -84,12 +84,13 @@ class SailEngine(Engine):
         return tuple(frame.where(f"pmod({column}, {count}) = {index}") for index in range(count))
 
     def _parquet_options(self, working: bool) -> dict[str, str]:
+        # Each row group spans nearly all values, so its least and greatest would spare no reading.
+        options = {"statistics_enabled": "none"}
         if not working:
-            return {"compression": "snappy", "dictionary_page_size_limit": "4096"}
-        return {
+            return options | {"compression": "snappy", "dictionary_page_size_limit": "4096"}
+        return options | {
             "compression": "none",
             "dictionary_enabled": "false",
-            "statistics_enabled": "none",
             "max_row_group_size": "262144",
         }
 

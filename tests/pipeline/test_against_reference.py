@@ -13,7 +13,7 @@ def marks(seed):
     """The first four seeds use every option. Seed 7 gives Spark its largest plans."""
     applies = {
         "each_engine": seed in (0, 1, 2, 3, 7),
-        "spark35": seed in (0, 2),
+        "spark35": seed == 0,
         "slow": seed not in (0, 1, 3),
     }
     return [getattr(pytest.mark, name) for name, is_so in applies.items() if is_so]

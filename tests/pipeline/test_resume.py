@@ -153,6 +153,8 @@ def changed(keys, key):
     for part in path:
         section = section.setdefault(part, {})
     section[name] = CHANGES[key]
+    if name == "snapshots":
+        del section["until"]
     if name in ("path", "table"):
         other = keys["relations"]["trust"]["path"].replace("trust.csv", CHANGES[key])
         section["path"] = other if name == "path" else None

@@ -1,7 +1,6 @@
 """Real kills and a really full disk."""
 
 import os
-import resource
 import signal
 import subprocess
 import sys
@@ -13,7 +12,7 @@ import coevo_spark
 from coevo_spark import CoevoError
 from coevo_spark.simulate.logs import write_world
 from coevo_spark.simulate.world import World
-from tests.commands import coevo, start
+from tests.commands import COEVO, coevo, start
 from tests.tables import assert_same_results
 
 pytestmark = pytest.mark.slow
@@ -28,6 +27,11 @@ def study(tmp_path_factory):
 def expected(study):
     coevo("run", study, "--out", study.parent / "expected", "--no-report")
     return coevo_spark.load(study.parent / "expected")
+
+
+def under_ulimit(limit):
+    # Set in a fork of this large process, a limit could end the child before it starts.
+    return ["bash", "-c", f'ulimit {limit} && exec "$@"', "-", *COEVO]
 
 
 def stop_when(path, process, how):
@@ -134,16 +138,11 @@ def test_a_full_disk_keeps_the_old_result(room, small_disk, study, expected, tmp
 
 
 def test_a_quota_on_the_size_of_files(study, tmp_path):
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
-
-    assert "disk is full" in coevo("run", study, "--out", tmp_path, preexec_fn=limit, status=2)
+    command = under_ulimit("-f 100")
+    assert "disk is full" in coevo("run", study, "--out", tmp_path, command=command, status=2)
     assert not (tmp_path / "run.json").exists()
 
 
 def test_a_run_fits_under_a_ulimit_on_memory(study, expected, tmp_path):
-    def limit():
-        resource.setrlimit(resource.RLIMIT_DATA, (2_000_000_000, 2_000_000_000))
-
-    coevo("run", study, "--out", tmp_path, "--no-report", preexec_fn=limit)
+    coevo("run", study, "--out", tmp_path, "--no-report", command=under_ulimit("-d 1950000"))
     assert_same_results(coevo_spark.load(tmp_path), expected)
