@@ -19,8 +19,8 @@ def sentences(account: Account) -> Iterator[str]:
         )
     if dated:
         yield (
-            "One that ended was said to merge if over half of its members went to one other, and a "
-            "new one to have split off if over half of its members came from one other."
+            "An end counted as a merger if over half of the members went to one other community, "
+            "and a beginning as a split if over half of them came from one other."
         )
     if account.rows("change_summary", "p_value"):
         yield (

@@ -9,8 +9,7 @@ from coevo_spark import __version__
 from coevo_spark.simulate.world import World
 from coevo_spark.store.redaction import redact
 
-_STUDY_COMMANDS = {
-    "run": "run a study and store its results",
+_HALVES_OF_RUN = {
     "detect": "only find the communities, for a later `measure`",
     "measure": "finish a study with the communities that `detect` stored",
 }
@@ -30,8 +29,8 @@ def _local_folder(text: str) -> Path:
 def parser() -> argparse.ArgumentParser:
     top = _Parser(
         prog="coevo",
-        description="How relations among the same people grow, overlap and lead one another "
-        "inside communities. Try: coevo demo",
+        description="From logs of who did what with whom: which relation comes first, which "
+        "communities hold together and how they change, and who may leave. Try: coevo demo",
     )
     top.add_argument("--version", action="version", version=f"coevo {__version__}")
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -39,55 +38,66 @@ def parser() -> argparse.ArgumentParser:
     def command(name: str, text: str) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=text, description=text, allow_abbrev=False)
 
-    for name, text in _STUDY_COMMANDS.items():
-        _add_run_options(command(name, text), name)
-
-    check = command("check", "read the input and say what a run would find, without analysing it")
-    check.add_argument("study", metavar="STUDY.toml")
-    check.add_argument(
-        "--out", metavar="DIR", help="on a cluster: a shared folder for scratch files"
-    )
-    _add_engine_options(check)
-
-    init = command("init", "write a study file for these logs, for you to review")
-    init.add_argument("files", metavar="FILE", nargs="+")
-    init.add_argument(
-        "--out", metavar="STUDY.toml", default="study.toml", help="default: study.toml"
-    )
-    init.add_argument(
-        "--encoding", metavar="NAME", help="of text files, such as cp1252 (default: utf-8)"
-    )
+    # In the order in which a newcomer needs them.
+    _add_demo_options(command("demo", "simulate a small game with a planted lead, and run it"))
+    _add_init_options(command("init", "write a study file for these logs, for you to review"))
+    _add_check_options(command("check", "show how the logs are read, and what a run can answer"))
+    _add_run_options(command("run", "run a study, print its answers and store its results"), "run")
 
     report = command("report", "draw DIR/report.html again from the stored tables")
     report.add_argument("folder", metavar="DIR")
-    _add_ids_option(report)
-
+    report.add_argument(
+        "--member-ids", action="store_true", help="name the members, and allow a search by person"
+    )
     _add_export_options(command("export", "write a table or a graph as one file"))
-
     methods = command("methods", "print what a run did, with references, for a paper")
     methods.add_argument("folder", metavar="DIR")
 
-    demo = command("demo", "simulate a small world with a planted lead, and run it")
-    demo.add_argument(
+    _add_world_options(command("simulate", "write a synthetic log and a study file that reads it"))
+    for name, text in _HALVES_OF_RUN.items():
+        _add_run_options(command(name, text), name)
+    return top
+
+
+def _add_demo_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
         "--out", metavar="DIR", type=_local_folder, default="out/demo", help="default: out/demo"
     )
-    demo.add_argument("--no-report", action="store_true", help="write no report.html")
-    demo.add_argument(
+    command.add_argument("--no-report", action="store_true", help="write no report.html")
+    command.add_argument(
         "--overwrite", action="store_true", help="replace another finished run in DIR"
     )
-    _add_engine_options(demo)
+    _add_engine_options(command)
 
-    simulate = command("simulate", "write a synthetic log and the study file that reads it")
-    simulate.add_argument("--out", metavar="DIR", type=_local_folder, required=True)
+
+def _add_init_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("files", metavar="FILE", nargs="+")
+    command.add_argument(
+        "--out", metavar="STUDY.toml", default="study.toml", help="default: study.toml"
+    )
+    command.add_argument(
+        "--encoding", metavar="NAME", help="of text files, such as cp1252 (default: utf-8)"
+    )
+
+
+def _add_check_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("study", metavar="STUDY.toml")
+    command.add_argument(
+        "--out", metavar="DIR", help="on a cluster: a shared folder for scratch files"
+    )
+    _add_engine_options(command)
+
+
+def _add_world_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--out", metavar="DIR", type=_local_folder, required=True)
     for setting in fields(World):
-        simulate.add_argument(
+        command.add_argument(
             f"--{setting.name.replace('_', '-')}",
             type=type(setting.default),
             default=setting.default,
             choices=setting.metadata.get("choices"),
             help=f"{setting.metadata['help']} (default: {setting.default})".replace("%", "%%"),
         )
-    return top
 
 
 def _add_run_options(command: argparse.ArgumentParser, name: str) -> None:
@@ -120,12 +130,6 @@ def _add_export_options(command: argparse.ArgumentParser) -> None:
         help="a table: .csv, .xlsx or .parquet; a graph: .gexf or .graphml",
     )
     command.add_argument("--overwrite", action="store_true", help="replace FILE if it exists")
-
-
-def _add_ids_option(command: argparse.ArgumentParser) -> None:
-    command.add_argument(
-        "--member-ids", action="store_true", help="show members' ids in the report"
-    )
 
 
 def _add_engine_options(command: argparse.ArgumentParser) -> None:

@@ -1,16 +1,14 @@
 """What each command does. Each imports what it needs, so that small commands start quickly."""
 
-import sys
 import tempfile
 import uuid
 from argparse import Namespace
-from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from coevo_spark.cli.session import in_folder
 from coevo_spark.errors import CoevoError
-from coevo_spark.pipeline.progress import Progress
 
 if TYPE_CHECKING:
     from coevo_spark.pipeline.runner import Runner
@@ -18,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def run(options: Namespace) -> None:
-    _in_folder(options, lambda runner: _finish(runner, options))
+    in_folder(options, lambda runner: _finish(runner, options))
 
 
 def detect(options: Namespace) -> None:
@@ -31,7 +29,7 @@ def detect(options: Namespace) -> None:
         print(sets_table(sets.to_pylist()))
         print(f"\nStored in {runner.folder.root}. `measure` finishes the run.")
 
-    _in_folder(options, find)
+    in_folder(options, find)
 
 
 def measure(options: Namespace) -> None:
@@ -44,7 +42,7 @@ def measure(options: Namespace) -> None:
             )
         _finish(runner, options)
 
-    _in_folder(Namespace(**vars(options), resume=True), finish)
+    in_folder(Namespace(**vars(options), resume=True), finish)
 
 
 def check(options: Namespace) -> None:
@@ -61,7 +59,7 @@ def check(options: Namespace) -> None:
     with tempfile.TemporaryDirectory(prefix="coevo-") as local:
         folder, mark, query = (options.out or local).partition("?")
         scratch = f"{folder.rstrip('/')}/check-{uuid.uuid4().hex[:12]}{mark}{query}"
-        _in_folder(Namespace(**vars(options) | {"out": scratch}), show)
+        in_folder(Namespace(**vars(options) | {"out": scratch}), show)
 
 
 def init(options: Namespace) -> None:
@@ -150,44 +148,3 @@ def _finish(runner: "Runner", options: Namespace) -> None:
     if schema:
         result.publish(schema, replace)
     print(result)
-
-
-def _in_folder(options: Namespace, work: Callable[["Runner"], None]) -> None:
-    """Start the engine that the options ask for, and do `work` on the study in its folder."""
-    from coevo_spark.engine import apache
-    from coevo_spark.engine.choice import choose
-    from coevo_spark.study import Study
-
-    # A mistake in a study file on this machine shows before an engine starts.
-    is_local = "://" not in str(options.study)
-    study: Any = Study.from_toml(options.study) if is_local else options.study
-    needs_jar = (
-        is_local
-        and options.command in ("run", "detect")
-        and study.communities.strategy == "distributed"
-    )
-    settings: dict[str, Any] = {
-        "overwrite": getattr(options, "overwrite", False),
-        "resume": getattr(options, "resume", False),
-        "report": not getattr(options, "no_report", False),
-        "progress": Progress(sys.stderr if sys.stderr.isatty() and not options.verbose else None),
-    }
-
-    def attempt(with_jar: bool, **changes: Any) -> None:
-        engine = choose(None, options.master, options.remote, with_jar)
-        from coevo_spark.pipeline.run import open_run
-
-        with open_run(study, options.out, engine, **settings | changes) as runner:
-            work(runner)
-
-    try:
-        attempt(needs_jar)
-    except apache.GraphFramesMissing:
-        if needs_jar or not options.master:
-            raise
-        # Only now is it known that a graph outgrows the driver, and a jar needs a new session.
-        apache.stop()
-        attempt(with_jar=True, resume=is_local or settings["resume"])
-    finally:
-        if not isinstance(sys.exception(), KeyboardInterrupt):
-            apache.stop()

@@ -36,7 +36,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         print(f"coevo: {error}", file=sys.stderr)
         sys.exit(2)
     except KeyboardInterrupt:
-        _stop_at_once()
+        _stop_at_once(can_resume=hasattr(options, "resume"))
     except Exception:
         print(redact(traceback.format_exc()), file=sys.stderr)
         sys.exit(1)
@@ -56,9 +56,10 @@ def _log_to_stderr() -> None:
     logger.propagate = False  # a platform's own handler would repeat each line
 
 
-def _stop_at_once() -> NoReturn:
+def _stop_at_once(can_resume: bool) -> NoReturn:
     """A normal exit would wait for the queries under way. The folder is safe at any moment."""
-    print("\ncoevo: stopped. --resume goes on from the last finished stage.", file=sys.stderr)
+    hint = " --resume goes on from the last finished stage." if can_resume else ""
+    print(f"\ncoevo: stopped.{hint}", file=sys.stderr)
     from coevo_spark.engine.apache import kill_jvm
 
     kill_jvm()

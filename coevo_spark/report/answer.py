@@ -2,11 +2,15 @@
 
 from dataclasses import dataclass, field
 
+from coevo_spark.report.words import counted
+
+HEADLINE_ROOM = 360
+"""The characters of a headline that the page and the printed summary show at first sight."""
+
 
 @dataclass(frozen=True)
 class Answer:
     headline: str
-    """The page and the printed summary show about 350 characters of it at first sight."""
     details: list[str] = field(default_factory=list)
     """The most telling first. The page folds them away, and as many are printed as there is room
     for."""
@@ -21,3 +25,14 @@ def first_few(sentences: list[str], what: str, most: int = 3) -> list[str]:
     if more <= 1:
         return sentences
     return [*sentences[:most], f"{more} more {what} are not listed here."]
+
+
+def leads_within(room: int, opening: str, leads: list[str]) -> str:
+    """A sentence with as many of the leads as fit, but at least one. It counts the others."""
+    for told in range(len(leads), 0, -1):
+        text = f"{opening}, {'; '.join(leads[:told])}."
+        if more := len(leads) - told:
+            text += f" There {'is' if more == 1 else 'are'} {counted(more, 'more such lead')}."
+        if len(text) <= room:
+            break
+    return text

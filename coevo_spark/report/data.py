@@ -18,7 +18,13 @@ from coevo_spark.report.palette import colour_of
 from coevo_spark.report.scan import any_of, totals
 from coevo_spark.report.selection import Pair, Selection, is_dated, ties_of
 from coevo_spark.report.small_tables import periods_of, rows_of
-from coevo_spark.report.words import method_title, methods_in_order, moment, shortened, shown_names
+from coevo_spark.report.words import (
+    method_title,
+    methods_in_order,
+    moment,
+    shown_names,
+    shown_reason,
+)
 from coevo_spark.store.finished import StoredRun
 from coevo_spark.store.schemas import SET, columns
 
@@ -35,7 +41,6 @@ _ORDER = (
     "threshold",
 )
 _POSITIONS = ("period", "size", "lag", "offset", "within_seconds")
-_LONGEST_REASON = 300
 
 
 def grouped(rows: Iterable[Row], *keys: str) -> dict[tuple[Any, ...], list[Row]]:
@@ -64,7 +69,7 @@ class ReportData:
         self.relations = {self.names[name]: settings for name, settings in relations.items()}
         self.colours = {name: colour_of(index) for index, name in enumerate(self.relations)}
         self.static = {
-            self.names[name]: shortened(reason, _LONGEST_REASON)
+            self.names[name]: shown_reason(reason)
             for name, reason in input_notes.static(run.info).items()
         }
         """For each relation without changes, the reason."""
@@ -149,7 +154,7 @@ class ReportData:
     def shown(self, table: pa.Table) -> list[Row]:
         rows = rows_in(self.shown_table(table))
         for row in rows if "reason" in table.column_names else ():
-            row["reason"] = row["reason"] and shortened(row["reason"], _LONGEST_REASON)
+            row["reason"] = shown_reason(row["reason"])
         return rows
 
     def shown_table(self, table: pa.Table) -> pa.Table:
@@ -185,6 +190,15 @@ class ReportData:
     def has_dates(self) -> bool:
         return self.periods[0]["start"] is not None
 
+    @property
+    def alpha(self) -> float:
+        """It holds for every verdict, though the key is under [lead_lag]."""
+        return float(self.study["lead_lag"]["alpha"])
+
+    @property
+    def confidence(self) -> str:
+        return f"{100 * (1 - self.alpha):g}%"
+
     @cached_property
     def time_axis(self) -> list[Row]:
         """For each point of a curve: where it lies, what it is called, whether it is complete."""
@@ -196,17 +210,18 @@ class ReportData:
         return [(self.names[a], self.names[b]) for a, b in pairs]
 
 
+def on_axis(time: datetime) -> float:
+    """Wall-clock times are drawn as if in UTC, so the reader's own zone cannot shift them."""
+    return (time - datetime(1970, 1, 1)) / timedelta(milliseconds=1)
+
+
 def _point(span: list[Row]) -> Row:
     first, last = span[0], span[-1]
     if first["start"] is None:
         start, end = first["period"] - 0.5, last["period"] + 0.5
         when = " to ".join(dict.fromkeys(str(row["period"]) for row in (first, last)))
     else:
-        # Wall-clock times are drawn as if in UTC, so the reader's own zone cannot shift them.
-        start, end = (
-            (time - datetime(1970, 1, 1)) / timedelta(milliseconds=1)
-            for time in (first["start"], last["end"])
-        )
+        start, end = on_axis(first["start"]), on_axis(last["end"])
         when = f"from {moment(first['start'])} until {moment(last['end'])}"
     complete = all(row["complete"] for row in span)
     when += "" if complete else " (incomplete)"

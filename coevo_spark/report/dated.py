@@ -1,9 +1,7 @@
 """What the figures and the answer about dated sets share."""
 
-from datetime import datetime, timedelta
-
 from coevo_spark.report.charts import Spec, steps
-from coevo_spark.report.data import ReportData, Row
+from coevo_spark.report.data import ReportData, Row, on_axis
 from coevo_spark.report.notes import empty_sets
 from coevo_spark.report.selection import is_dated
 from coevo_spark.report.words import listed, moment, set_name
@@ -35,9 +33,7 @@ def step_start(data: ReportData, period: int) -> Row:
     """`start` is its place on `step_axis`, and `step` what it is called."""
     if (start := data.periods[period]["start"]) is None:
         return {"start": period, "step": f"from period {period}"}
-    # Wall-clock times are drawn as if in UTC, so the reader's own zone cannot shift them.
-    place = (start - datetime(1970, 1, 1)) / timedelta(milliseconds=1)
-    return {"start": place, "step": f"from {moment(start)}"}
+    return {"start": on_axis(start), "step": f"from {moment(start)}"}
 
 
 def step_axis(data: ReportData, field: str = "start") -> Spec:

@@ -5,14 +5,13 @@ import math
 from coevo_spark.analyses.nouns import tie_of
 from coevo_spark.report.data import ReportData, Row
 from coevo_spark.report.small_tables import rows_of
-from coevo_spark.report.words import shortened, shown_names
+from coevo_spark.report.words import shown_names, shown_reason
 
 NO_MODELS = "No model was fitted. Add [predictors] to the study for that."
 COUNTS = ("shared_partners", "popularity", "sent", "received", "partners_quit")
 """The terms that are log(1 + n). Their ratios are shown for a doubling of 1 + n."""
 OF_ATTRIBUTES = ("same", "value", "missing")
 _OUTCOMES = ("leave", "quit", "start", "end", "link")
-_LONGEST_REASON = 300
 _MOST_INFLATION = 10
 
 
@@ -36,7 +35,7 @@ def model_rows(data: ReportData, table: str) -> list[Row]:
                 row["source"]
             ]
         if row.get("reason"):
-            row["reason"] = shortened(row["reason"], _LONGEST_REASON)
+            row["reason"] = shown_reason(row["reason"])
     return rows
 
 
@@ -67,4 +66,4 @@ def is_entangled(row: Row) -> bool:
 
 def is_shown(data: ReportData, row: Row) -> bool:
     """Whether the term is shown to predict, all the tests of the study allowed for."""
-    return row["p_adjusted"] is not None and row["p_adjusted"] < data.study["lead_lag"]["alpha"]
+    return row["p_adjusted"] is not None and row["p_adjusted"] < data.alpha

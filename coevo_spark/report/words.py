@@ -15,6 +15,7 @@ MISSING = "–"
 NO_ANSWER = "no answer"
 _LONGEST_NAME = 40
 _LONGEST_TEXT = 80
+_LONGEST_REASON = 300
 # Vega fails on a value that names a member of every JavaScript object.
 _RESERVED = re.compile(
     r"constructor|to(Locale)?String|valueOf|hasOwnProperty|isPrototypeOf|propertyIsEnumerable"
@@ -31,6 +32,10 @@ def printable(text: str) -> str:
 def shortened(text: str, most: int = _LONGEST_NAME) -> str:
     text = printable(text[: most + 1])
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def shown_reason(text: str | None) -> str | None:
+    return text and shortened(text, _LONGEST_REASON)
 
 
 def shown_names(names: Iterable[str]) -> dict[str, str]:
@@ -102,6 +107,10 @@ def percent(share: float | None) -> str:
     if 0.999 < share < 1:
         return ">99.9%"
     return f"{share:.1%}" if 0 < share < 0.1 or 0.99 < share < 1 else f"{share:.0%}"
+
+
+def p_value(p: float | None) -> str:
+    return "< 0.001" if p is not None and p < 0.001 else number(p)
 
 
 def excess(low: float | None, high: float | None) -> str:

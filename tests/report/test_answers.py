@@ -1,5 +1,6 @@
 """The headlines on logs whose truth is known."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 import pytest
 
 import coevo_spark as coevo
+from coevo_spark.report.answer import leads_within
 from coevo_spark.report.answers import answers
 from coevo_spark.report.data import ReportData
 from coevo_spark.report.selection import Selection
@@ -38,11 +40,28 @@ def echoes(spark, tmp_path_factory):
 
 def test_the_order_between_two_people_leads_with_its_time_scale(echoes):
     text = printed(echoes)
-    assert "two people, trade links tend to come before mail links (within 1 hour)." in text
+    lead = echoes.to_pandas("pair_lead").query("leader == 'trade'").iloc[0]
+    assert (
+        f"two people, trade links tend to come before mail links ({1 - lead.a_first:.0%} of cases "
+        f"within 1 hour, against {1 - lead.expected:.0%} by chance)."
+    ) in text
     assert text.count("Between the same two people") == text.count("not cause") == 1
     assert "typically by 20 minutes" in text
     assert text.index("Which comes first?") < text.index("Are the communities real?")
     assert 'within a period, so a lead may be shorter than one: try period = "1d"' in text
+
+
+def test_a_lead_in_communities_stands_beside_the_reverse_order(demo):
+    found = re.search(r"trust ties \(correlation (\S+), against (\S+) the other way", printed(demo))
+    by_lag = demo.to_pandas("lag_profile").query("a == 'trust' and b == 'trade'")
+    by_lag = by_lag.pivot(index=["basis", "method"], columns="lag", values="correlation").round(3)
+    assert list(map(float, found.groups())) in by_lag[[-2, 2]].values.tolist()
+
+
+def test_leads_that_find_no_room_are_counted():
+    leads = ["a before b", "c before d", "e before f"]
+    assert leads_within(99, "Here", leads) == "Here, a before b; c before d; e before f."
+    assert leads_within(20, "Here", leads) == "Here, a before b. There are 2 more such leads."
 
 
 def test_random_trust_is_not_said_to_hold_together(echoes):
@@ -113,7 +132,9 @@ def test_mathoverflows_answers_come_before_comments_on_them(spark, tmp_path):
         for name in ("c2a", "a2q")
     }
     text = printed(coevo.run(coevo.Study(relations=relations), tmp_path, spark))
-    assert "a2q links tend to come before c2a links (within 1 hour)" in text
+    assert (
+        "a2q links tend to come before c2a links (98% of cases within 1 hour, against 50%" in text
+    )
     assert "first in 98.4%" in text
 
 
@@ -121,5 +142,5 @@ def test_mathoverflows_answers_come_before_comments_on_them(spark, tmp_path):
 @pytest.mark.slow
 def test_travians_messages_come_before_trades(spark, tmp_path):
     text = printed(coevo.run(DATA / "travian/study.toml", tmp_path, spark))
-    assert "message links tend to come before trade links (within 1 hour)" in text
+    assert "message links tend to come before trade links (61% of cases within 1 hour" in text
     assert "Of all trade links, 24% follow a live alliance tie" in text

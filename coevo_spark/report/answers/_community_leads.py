@@ -3,21 +3,25 @@
 from coevo_spark.analyses.lead_lag.limits import LEAST_COMMUNITIES, shorter_period
 from coevo_spark.analyses.lead_lag.verdict import finding, lag_in_words, rise_together
 from coevo_spark.analyses.nouns import tie_of
-from coevo_spark.report.answer import Answer, first_few
+from coevo_spark.report.answer import Answer, first_few, leads_within
 from coevo_spark.report.answers._sets import doubtful_bases, of_distinct_sets
 from coevo_spark.report.cautions import to_get_more_communities
 from coevo_spark.report.data import ReportData, Row, grouped
 from coevo_spark.report.notes import nothing_for, verdict_in
-from coevo_spark.report.words import counted, listed, pair_name, set_name
+from coevo_spark.report.scan import any_of
+from coevo_spark.report.words import counted, pair_name, set_name
+
+_CANNOT_TELL = "In communities, these data cannot tell."
+_TEST = ("basis", "method", "a", "b")
 
 
-def in_communities(data: ReportData) -> Answer:
+def in_communities(data: ReportData, room: int) -> Answer:
     tests = of_distinct_sets(data, data.shown(data.table("lead_lag")))
     if not tests:
         why = nothing_for(
             data, "The test needs communities with fixed members, and there are none."
         )
-        return Answer("In communities, these data cannot tell.", [why])
+        return Answer(_CANNOT_TELL, [why])
     by_pair = [sorted(rows, key=_most_telling) for rows in grouped(tests, "a", "b").values()]
     by_pair.sort(key=lambda rows: _most_telling(rows[0]))
     led = sum(bool(rows[0]["leader"]) for rows in by_pair)
@@ -26,17 +30,16 @@ def in_communities(data: ReportData) -> Answer:
         first_few(part, "pairs of relations") for part in (texts[:led], texts[led:])
     )
     if leads := [_lead(data, rows[0]) for rows in by_pair if rows[0]["leader"]]:
-        found = listed(leads, 3)
+        headline = leads_within(room, "In communities", leads)
     elif answered := sum(not test["reason"] for test in tests):
-        found = (
-            f"no lead was found in {counted(answered, 'test')}, though a weak one could be missed"
-        )
+        tried = counted(answered, "test")
+        headline = f"In communities, no lead was found in {tried}, but a weak one could be missed."
     else:
-        found, details, background = "these data cannot tell", background[:1], background[1:]
+        headline, details, background = _CANNOT_TELL, background[:1], background[1:]
     advice = _settings_to_try(data, [rows[0] for rows in by_pair])
     best = by_pair[0][0]
     views = {"lag_profile": {"basis": best["basis"], "pair": pair_name(best["a"], best["b"])}}
-    return Answer(f"In communities, {found}.", [*details, *advice], background, views)
+    return Answer(headline, [*details, *advice], background, views)
 
 
 def _most_telling(test: Row) -> tuple[int, float]:
@@ -49,7 +52,14 @@ def _most_telling(test: Row) -> tuple[int, float]:
 def _lead(data: ReportData, test: Row) -> str:
     follower = test["b" if test["leader"] == test["a"] else "a"]
     lag = lag_in_words(test["lag"], data.study["period"])
-    return f"{_bursts(data, test['leader'])} tend to come {lag} before {_bursts(data, follower)}"
+    forward = test["lag"] if test["leader"] == test["a"] else -test["lag"]
+    at_lag = data.shown(data.table("lag_profile").filter(any_of([{"lag": [forward, -forward]}])))
+    own = grouped(at_lag, *_TEST)[tuple(test[key] for key in _TEST)]
+    found = {row["lag"]: f"{round(row['correlation'], 3) + 0.0:.3f}" for row in own}
+    return (
+        f"{_bursts(data, test['leader'])} tend to come {lag} before {_bursts(data, follower)} "
+        f"(correlation {found[forward]}, against {found[-forward]} the other way round)"
+    )
 
 
 def _bursts(data: ReportData, name: str) -> str:

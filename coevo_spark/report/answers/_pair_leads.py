@@ -1,16 +1,22 @@
 """Which of two kinds of event comes first between the same two people."""
 
-from coevo_spark.analyses.pair_order.verdict import events_of, evidence, lead, strength
-from coevo_spark.report.answer import Answer, first_few
+from coevo_spark.analyses.pair_order.verdict import (
+    events_of,
+    evidence,
+    lead,
+    leader_first,
+    strength,
+)
+from coevo_spark.report.answer import Answer, first_few, leads_within
 from coevo_spark.report.data import ReportData, Row, grouped
-from coevo_spark.report.words import counted, listed, pair_name
+from coevo_spark.report.words import counted, listed, pair_name, percent
 from coevo_spark.timeline.duration import duration
 
-_MOST_IN_HEADLINE = 3
+_OPENING = "Between the same two people"
 _MOST_REASONS = 10
 
 
-def between_two_people(data: ReportData) -> Answer:
+def between_two_people(data: ReportData, room: int) -> Answer:
     tests = data.shown(data.table("pair_lead"))
     leads = sorted((test for test in tests if test["leader"]), key=strength, reverse=True)
     open_tests = [test for test in tests if not (test["leader"] or test["reason"])]
@@ -27,19 +33,22 @@ def between_two_people(data: ReportData) -> Answer:
             f"Between two people, no order was found for {listed(map(_compared, open_tests), 3)}.",
         )
     if leads:
-        found = "; ".join(map(_headline, leads[:_MOST_IN_HEADLINE]))
-        if (more := len(leads) - _MOST_IN_HEADLINE) > 0:
-            found += f"; and there {'is' if more == 1 else 'are'} {counted(more, 'more lead')}"
-    elif open_tests:
-        found = f"no order was found in {counted(len(open_tests), 'test')}"
-    else:
-        found, details, background = "these data cannot tell", background[:1], background[1:]
-    views = {"pair_order": {"pair": pair_name(leads[0]["a"], leads[0]["b"])}} if leads else {}
-    return Answer(f"Between the same two people, {found}.", details, background, views)
+        headline = leads_within(room, _OPENING, list(map(_headline, leads)))
+        view = {"pair": pair_name(leads[0]["a"], leads[0]["b"])}
+        return Answer(headline, details, background, {"pair_order": view})
+    if open_tests:
+        tried = counted(len(open_tests), "test")
+        return Answer(f"{_OPENING}, no order was found in {tried}.", background=background)
+    return Answer(f"{_OPENING}, these data cannot tell.", background[:1], background[1:])
 
 
 def _headline(test: Row) -> str:
-    text = f"{lead(test)} (within {duration(test['within_seconds'])}"
+    share, chance = (
+        percent(test[key] if leader_first(test) == "ab" else 1 - test[key])
+        for key in ("a_first", "expected")
+    )
+    within = duration(test["within_seconds"])
+    text = f"{lead(test)} ({share} of cases within {within}, against {chance} by chance"
     if test["reversed_within_seconds"]:
         text += f", but the reverse within {duration(test['reversed_within_seconds'])}"
     return f"{text})"

@@ -52,7 +52,7 @@ def _about(data: ReportData, rows: list[Row]) -> str:
     if not any(row["count"] for row in rows):
         return f"No community of {name} lost a member, began or ended in {steps}."
     if first["noise"] is None:
-        return f"In {steps}, the groups in {first['basis']} had {listed(map(_count, rows))}."
+        return f"The records of {first['basis']} show {listed(map(_count, rows))}."
     is_state = data.relations[first["basis"]]["kind"] == "state"
     chance = "ties that change at random give" if is_state else "noise alone gives"
     if real := [row for row in rows if row["beyond_noise"]]:

@@ -1,4 +1,4 @@
-"""The share of each activity that runs along the links of each state."""
+"""The share of each activity that runs along the ties of each state."""
 
 from coevo_spark.analyses.nouns import links_of, tie_of
 from coevo_spark.report.answer import Answer, first_few
@@ -14,7 +14,7 @@ _FIGURES = ["network_overlap", "overlap"]
 
 
 @declare(
-    "Does activity follow the lasting links?",
+    "Does activity follow lasting ties?",
     place=300,
     tables=["sets", "trend_summary"],
     figures=_FIGURES,

@@ -3,7 +3,7 @@
 import math
 
 from coevo_spark.analyses.nouns import tie_of
-from coevo_spark.report.answer import Answer, first_few
+from coevo_spark.report.answer import HEADLINE_ROOM, Answer, first_few
 from coevo_spark.report.data import ReportData, Row, grouped
 from coevo_spark.report.declarations import declare
 from coevo_spark.report.predictions import (
@@ -23,7 +23,6 @@ _DOUBLINGS = (
     "Each ratio holds with the other terms equal. One for a count of 1 rather than 0 also holds "
     "for 3 rather than 1, for 7 rather than 3, and so on."
 )
-_ROOM = 300
 
 
 @declare(
@@ -50,7 +49,7 @@ def what_predicts(data: ReportData) -> Answer:
     others = [row for row in findings if _is_of_people(row) != _is_of_people(findings[0])][:1]
     findings = [findings[0], *others, *(row for row in findings[1:] if row not in others)]
     sentences = [_sentence(data, row) for row in findings]
-    told = 2 if len(" ".join([*sentences[:2], _NO_CAUSE])) <= _ROOM else 1
+    told = 2 if len(" ".join([*sentences[:2], _NO_CAUSE])) <= HEADLINE_ROOM else 1
     view = {"model": findings[0]["model"]}
     return Answer(
         " ".join([*sentences[:told], _NO_CAUSE]),

@@ -12,7 +12,7 @@ from coevo_spark.report.dated import (
 from coevo_spark.report.declarations import HISTORY, declare
 from coevo_spark.report.figure_spec import FigureSpec
 from coevo_spark.report.palette import GREY, colour_of
-from coevo_spark.report.words import MISSING, number
+from coevo_spark.report.words import MISSING, number, p_value
 
 _LINES = {"count": "found", "noise": "noise alone"}
 
@@ -67,8 +67,5 @@ def _by_kind(data: ReportData, table: str) -> list[Row]:
 
 def _cells(row: Row) -> list[str]:
     verdict = {True: "yes", False: "not shown", None: MISSING}[row["beyond_noise"]]
-    return [
-        row["panel"],
-        *(number(row[name]) for name in ("count", "noise", "p_adjusted")),
-        verdict,
-    ]
+    counts = (number(row[name]) for name in ("count", "noise"))
+    return [row["panel"], *counts, p_value(row["p_adjusted"]), verdict]

@@ -24,7 +24,7 @@ def connectivity(data: ReportData) -> FigureSpec:
     header, lines = _table(data, summaries)
     return FigureSpec(
         title="How tightly the members are linked",
-        how_to_read="Links inside a community for each possible pair of members (Q), averaged over "
+        how_to_read="Links inside a community for each possible pair of members, averaged over "
         "communities. A state's ties add up over time, while an activity is counted anew in each "
         "period and can exceed 1, so each kind has its own scale. The table covers complete "
         "periods, and its slopes are per period." + time_axis_note(data),

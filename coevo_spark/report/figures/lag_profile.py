@@ -15,7 +15,7 @@ from coevo_spark.report.notes import (
     why_no_order,
 )
 from coevo_spark.report.palette import GREY
-from coevo_spark.report.words import MISSING, number, pair_name, set_name
+from coevo_spark.report.words import MISSING, number, p_value, pair_name, set_name
 
 _HEADER = ["Test", "Communities", "Leader", "Lag", "Effect", "Interval", "Adjusted p", "Detectable"]
 
@@ -29,12 +29,11 @@ def lag_profile(data: ReportData) -> FigureSpec:
         | {"text": verdict_in(set_name(test), test, verdict(test, data.study["period"]))}
         for test in sorted(tests, key=lambda test: bool(why_no_order(data, test["a"], test["b"])))
     ]
-    level = 100 - 100 * data.study["lead_lag"]["alpha"]
     return FigureSpec(
         title="Do bursts in one relation precede bursts in the other?",
         how_to_read="The correlation of the two relations' bursts within communities when one is "
-        f"shifted in time, with {level:g}% intervals. A lead shows as a peak on one side that the "
-        "other side lacks. That is order in time, not cause.",
+        f"shifted in time, with {data.confidence} intervals. A lead shows as a peak on one side "
+        "that the other side lacks. That is order in time, not cause.",
         controls=["basis", "pair"],
         chart=_chart(data),
         rows=[_point(row) for row in data.rows("lag_profile")],
@@ -64,7 +63,7 @@ def _cells(test: Row) -> list[str]:
         number(test["lag"]),
         number(test["effect"]),
         f"{number(test['low'])} to {number(test['high'])}",
-        "< 0.001" if test["p_adjusted"] < 0.001 else number(test["p_adjusted"]),
+        p_value(test["p_adjusted"]),
         number(test["detectable"]),
     ]
 

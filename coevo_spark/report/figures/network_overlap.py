@@ -24,7 +24,7 @@ def network_overlap(data: ReportData) -> FigureSpec:
     y = amount("share", "share of all links", "~%")
     tips = hover("curve", "share:.2%")
     return FigureSpec(
-        title="How far all activity follows the lasting links",
+        title="How far all activity follows lasting ties",
         how_to_read="The share of an activity's links that run between two people with a live "
         "tie, in either direction. The dashed line is that share if each period's "
         "senders and receivers were matched at random." + time_axis_note(data),

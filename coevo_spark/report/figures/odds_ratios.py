@@ -15,7 +15,7 @@ from coevo_spark.report.predictions import (
     model_titles,
     ratio,
 )
-from coevo_spark.report.words import listed, number
+from coevo_spark.report.words import listed, number, p_value
 
 _FURTHEST = 1e4  # a wider interval is cut, so that it does not squeeze the others
 
@@ -63,7 +63,7 @@ def _point(data: ReportData, row: Row) -> Row:
 
 def _cells(point: Row) -> list[str]:
     interval = f"{number(point['low'])} to {number(point['high'])}"
-    return [point["term"], number(point["ratio"]), interval, number(point["p_adjusted"])]
+    return [point["term"], number(point["ratio"]), interval, p_value(point["p_adjusted"])]
 
 
 def _without_estimate(rows: list[Row]) -> dict[tuple[str, str], list[Row]]:

@@ -46,9 +46,9 @@ def overlap(data: ReportData) -> FigureSpec:
         if not why_not_compared(data, *tie)
     ]
     return FigureSpec(
-        title="How far activity inside communities follows the lasting links",
+        title="How far activity inside communities follows lasting ties",
         how_to_read="Of an activity's links inside communities, the share between members who "
-        "have a live tie (O): in either direction, or in the same one. The curves coincide if "
+        "have a live tie: in either direction, or in the same one. The curves coincide if "
         "one of the relations is undirected." + time_axis_note(data),
         controls=[*_GROUP, "tie", "measure"],
         chart=over_time(data, y, tips, legend=False, dash=dashes("way", *_WAYS)),

@@ -16,7 +16,7 @@ from coevo_spark.report.declarations import ORDER, declare
 from coevo_spark.report.figure_spec import FigureSpec
 from coevo_spark.report.notes import NOTHING, ONE_RELATION
 from coevo_spark.report.palette import INK
-from coevo_spark.report.words import MISSING, NO_ANSWER, excess, number, pair_name, percent
+from coevo_spark.report.words import MISSING, NO_ANSWER, excess, number, p_value, pair_name, percent
 from coevo_spark.timeline.duration import duration
 
 _KINDS = ("a", "a_change", "b", "b_change")
@@ -38,7 +38,7 @@ def pair_lead(data: ReportData) -> FigureSpec:
         title="Between the same two people, which comes first?",
         how_to_read="A step is an event of one kind followed by one of the other, between the same "
         "two people. Each dot is the share of steps in the named order, at the time scale where it "
-        f"is furthest from chance (the black mark), with its {_level(data)} interval. A grey "
+        f"is furthest from chance (the black mark), with its {data.confidence} interval. A grey "
         "dot could be chance, given how many time scales and orders were tried. The next figure "
         "says why some orders could not be tested. This is order in time, not cause."
         + f" Only the first {_MOST_DRAWN} rows are drawn."
@@ -65,7 +65,7 @@ def pair_order(data: ReportData) -> FigureSpec:
     return FigureSpec(
         title="The order between two people, by time scale",
         how_to_read="Of the steps that take at most this long, the share that are in the named "
-        f"order, with {_level(data)} intervals. Hollow dots rest on too few steps or people for "
+        f"order, with {data.confidence} intervals. Hollow dots rest on too few steps or people for "
         "an interval. The dashed line is what the calendar alone would give. A pair's steps "
         "alternate, so every lead fades at long time scales.",
         controls=["pair"],
@@ -80,10 +80,6 @@ def pair_order(data: ReportData) -> FigureSpec:
 
 def _leads_first(test: Row) -> tuple[bool, bool, float]:
     return not test["leader"], bool(test["reason"]), -strength(test) if test["leader"] else 0
-
-
-def _level(data: ReportData) -> str:
-    return f"{100 * (1 - data.study['lead_lag']['alpha']):g}%"
 
 
 def _named_order(row: Row, sides: str, between: str = " before ") -> str:
@@ -137,7 +133,7 @@ def _lead_cells(test: Row) -> list[str]:
             "yes" if test["leader"] else "none found",
         ),
         *(duration(test["within_seconds"]), number(test["steps"]), *map(percent, shares)),
-        "< 0.001" if test["p_adjusted"] < 0.001 else number(test["p_adjusted"]),
+        p_value(test["p_adjusted"]),
     ]
 
 

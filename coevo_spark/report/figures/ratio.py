@@ -27,7 +27,7 @@ def ratio(data: ReportData) -> FigureSpec:
     y["axis"] = {"values": _TICKS, "format": ",.1~f", "labelOverlap": "greedy"}
     return FigureSpec(
         title="How much crosses the communities' borders",
-        how_to_read="The links that cross a community's border, for each link inside it (S). The "
+        how_to_read="The links that cross a community's border, for each link inside it. The "
         "lower a curve, the more that relation stays inside. The axis is logarithmic above 0.1, "
         "and a gap is a period with no link inside." + time_axis_note(data),
         controls=[*_GROUP, "measure"],
