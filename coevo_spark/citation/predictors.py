@@ -38,8 +38,8 @@ def sentences(account: Account) -> Iterator[str]:
         if name in outcomes
     )
     yield (
-        f"We fitted conditional logit models {account.cite(references.MCFADDEN)}, with errors "
-        f"clustered by person, of {'; '.join(modelled)}."
+        f"We fitted conditional logit models {account.cite(references.MCFADDEN)} of "
+        f"{'; '.join(modelled)}. Their errors were clustered by person."
     )
     if outcomes & {"link", "start"}:
         others = (
@@ -47,8 +47,8 @@ def sentences(account: Account) -> Iterator[str]:
         )
         yield (
             f"Each receiver was compared with other {others} at that instant, as in the choice "
-            f"step of a dynamic network actor model {account.cite(references.STADTFELD)}. There "
-            f"the errors also allowed for pairs that share a person "
+            f"step of a dynamic network actor model {account.cite(references.STADTFELD)}. These "
+            f"models' errors also allowed for pairs that share a person "
             f"{account.cite(references.ARONOW)}."
         )
     terms = {row["term"] for row in fitted}
@@ -61,12 +61,10 @@ def sentences(account: Account) -> Iterator[str]:
     if "quit" in outcomes or "partners_quit" in terms:
         silence = PeriodLength.parse(keys["silence"]).in_words() if keys["silence"] else memory
         yield f"A person had quit after sending nothing for {silence}."
-    checks = account.rows("model_checks")
-    if any(0 < row["cases"] < row["all_cases"] - (row["left_out"] or 0) for row in checks):
-        yield (
-            "Not all cases entered the fit: where they were many a random sample did, and none "
-            "that had no control."
-        )
+    yield (
+        "Where cases or controls were many, we fitted a random sample of them (seed "
+        f"{account.study['seed']}). Cases with no control were left out."
+    )
     yield f"P-values were corrected for the number of terms {account.cite(references.HOLM)}."
     if account.rows("model_checks", "auc"):
         yield (

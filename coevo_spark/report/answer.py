@@ -6,6 +6,7 @@ from coevo_spark.report.words import counted
 
 HEADLINE_ROOM = 360
 """The characters of a headline that the page and the printed summary show at first sight."""
+CANNOT_TELL = "these data cannot tell"
 
 
 @dataclass(frozen=True)

@@ -152,15 +152,19 @@ def _time_axis(data: ReportData) -> Spec:
     if not data.has_dates:
         scale = {"domain": domain, "nice": False, "zero": False}
         return steps("start", "period") | {"scale": scale}
-    days = (domain[1] - domain[0]) / 86_400_000
+    scale = {"type": "utc", "domainRaw": {"expr": str(domain)}}
+    return {"field": "start", "type": "temporal", "scale": scale} | date_labels(data)
+
+
+def date_labels(data: ReportData) -> Spec:
+    """The title and the axis of dates that span the study."""
+    first, last = data.periods[0], data.periods[-1]
+    days = (last["end"] - first["start"]).days
     forms = {4: "%-d %b %H:%M", 150: "%-d %b", 2200: "%b %Y"}
     form = next((pattern for most, pattern in forms.items() if days < most), "%Y")
-    years = dict.fromkeys(str(data.periods[index]["start"].year) for index in (0, -1))
+    years = dict.fromkeys(str(period["start"].year) for period in (first, last))
     return {
-        "field": "start",
-        "type": "temporal",
         "title": None if "%Y" in form else "–".join(years),
-        "scale": {"type": "utc", "domainRaw": {"expr": str(domain)}},
         "axis": {"format": form, "tickCount": 5, "labelFlush": True, "labelOverlap": "parity"},
     }
 

@@ -1,6 +1,6 @@
 """What the figures and the answer about dated sets share."""
 
-from coevo_spark.report.charts import Spec, steps
+from coevo_spark.report.charts import Spec, date_labels, steps
 from coevo_spark.report.data import ReportData, Row, on_axis
 from coevo_spark.report.notes import empty_sets
 from coevo_spark.report.selection import is_dated
@@ -19,8 +19,14 @@ CHANGE_NOUNS = {
 }
 
 
+def is_noise(changes: list[Row]) -> bool:
+    """For a set's rows of `change_summary`: whether all were tested, and none stood out."""
+    return all(row["beyond_noise"] is False for row in changes)
+
+
 def why_not_followed(data: ReportData) -> str:
-    if names := listed((set_name(row) for row in data.all_sets if is_dated(row)), 4):
+    dated = (row for row in data.all_sets if is_dated(row) and row["communities"])
+    if names := listed(map(set_name, dated), 4):
         return f"This figure is for communities whose members change: those of {names}."
     return _NONE_DATED
 
@@ -40,5 +46,4 @@ def step_axis(data: ReportData, field: str = "start") -> Spec:
     if not data.has_dates:
         return steps(field, "period")
     scale = {"type": "utc", "nice": False, "padding": 14}
-    axis = {"tickCount": 5}
-    return {"field": field, "type": "temporal", "title": None, "scale": scale, "axis": axis}
+    return {"field": field, "type": "temporal", "scale": scale} | date_labels(data)

@@ -39,6 +39,8 @@ def plot(run: StoredRun, name: str, member_ids: bool, wanted: Row) -> Figure:
     for control in figure.controls:
         values = options(data, figure, control, choice)
         # The selection holds only the basis and the pair that were asked for.
+        if control == "community" and control in wanted and not values:
+            raise CoevoError(f"{figure.if_empty} Choose the set with basis and method.")
         if control in wanted and control not in ("basis", "pair"):
             value = str(wanted[control]) if control == "size_group" else wanted[control]
             choice[control] = _require(value, values, control)
@@ -127,7 +129,10 @@ def _labelled(run: StoredRun, wanted: Row) -> Row:
     if not found:
         near = get_close_matches(label, [group["label"] for group in groups])
         hint = f"Did you mean {examples(near)}?" if near else "Others go by their number."
-        raise CoevoError(f"No given group has the label {label!r}. {hint}")
+        least = run.info["study"]["communities"]["size_groups"][0]
+        raise CoevoError(
+            f"No given group of {least} or more members has the label {label!r}. {hint}"
+        )
     return {key: wanted.get(key, found[0][key]) for key in SET} | picked(found[0], "community")
 
 

@@ -42,7 +42,7 @@ def test_the_order_between_two_people_leads_with_its_time_scale(echoes):
     text = printed(echoes)
     lead = echoes.to_pandas("pair_lead").query("leader == 'trade'").iloc[0]
     assert (
-        f"two people, trade links tend to come before mail links ({1 - lead.a_first:.0%} of cases "
+        f"two people, trade links tend to come before mail links ({1 - lead.a_first:.1%} of cases "
         f"within 1 hour, against {1 - lead.expected:.0%} by chance)."
     ) in text
     assert text.count("Between the same two people") == text.count("not cause") == 1

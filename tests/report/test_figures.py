@@ -212,6 +212,7 @@ def test_notebooks_get_escaped_html(hostile):
         ("ratio", {"measure": "median"}, "no measure.*'ratio_mean'"),
         ("precedence", {"threshold": 3}, "no threshold"),
         ("precedence", {"pair": ("trust", "gift")}, "no pair"),
+        ("community_life", {"basis": "trust", "community": 0}, r"those of .*chat \(tracked\)"),
         ("community_links", {"community": 10**6}, "no community 1000000"),
     ],
 )

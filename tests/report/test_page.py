@@ -63,7 +63,7 @@ def test_rows_left_out_and_empty_sets_are_named(hostile):
 
 
 def test_questions_that_cannot_be_answered_say_why(short, bare):
-    assert "In communities, these data cannot tell" in opening(short)
+    assert "these data cannot tell" in opening(short).lower()
     assert "the test needs 12 complete periods" in opening(short)
     assert "needs both an activity and a state" in opening(short)
     assert "there are no communities" in opening(bare)

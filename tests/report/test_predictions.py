@@ -41,16 +41,16 @@ def test_the_headline_tells_odds_from_chances_and_doubles_a_count(with_one_findi
     assert with_one_finding(
         ("quit", None, "received", "trade"), ("start", "trust", "forward", "trade")
     ) == (
-        "People with one recent trade link received, rather than none, have 2.0 times the odds of "
-        "quitting. Someone with a recent trade link from the sender is 2.7 times as likely to get "
-        "the sender's next trust tie. This is prediction, not cause."
+        "Someone who recently received one trade link, rather than none, has 2.0 times the odds of "
+        "quitting. A person's next trust tie is 2.7 times as likely to go to someone to whom they "
+        "recently sent a link in trade. This is prediction, not cause."
     )
 
 
 def test_a_term_that_others_nearly_repeat_is_not_the_headline(with_one_finding):
     first, second = (("link", "trade", term, "trust") for term in ("forward", "backward"))
-    assert "tie from the sender" in with_one_finding(first, second)
-    assert "tie to the sender" in with_one_finding(first, second, inflation=[first])
+    assert "to whom they have a tie in trust" in with_one_finding(first, second)
+    assert "who has a tie in trust to them" in with_one_finding(first, second, inflation=[first])
 
 
 def test_no_finding_and_no_model_are_said(with_one_finding, short):

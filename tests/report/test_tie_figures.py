@@ -47,6 +47,13 @@ def test_the_profile_draws_the_ratio_on_a_log_scale_and_lists_the_rates(demo):
     )
 
 
+def test_a_long_axis_of_ratios_has_a_tick_at_each_power_of_ten(demo):
+    figure = demo.plot("tie_profile")
+    for row, dot in zip(figure.spec["datasets"]["rows"], (0.0004, 900), strict=False):
+        row["dot"] = dot
+    assert {"0.001", "0.01", "0.1", "10", "100"} <= texts_of(figure.to_svg())
+
+
 def test_snapshots_widen_the_band_and_a_ratio_of_zero_is_drawn(spark, tmp_path):
     grants = [(f"a{pair}", f"b{pair}", day(pair // 2)) for pair in range(32)]
     trades = daily("a31", "b31") + [(a, b, time) for a, b, time in grants]

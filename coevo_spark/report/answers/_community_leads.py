@@ -3,7 +3,7 @@
 from coevo_spark.analyses.lead_lag.limits import LEAST_COMMUNITIES, shorter_period
 from coevo_spark.analyses.lead_lag.verdict import finding, lag_in_words, rise_together
 from coevo_spark.analyses.nouns import tie_of
-from coevo_spark.report.answer import Answer, first_few, leads_within
+from coevo_spark.report.answer import CANNOT_TELL, Answer, first_few, leads_within
 from coevo_spark.report.answers._sets import doubtful_bases, of_distinct_sets
 from coevo_spark.report.cautions import to_get_more_communities
 from coevo_spark.report.data import ReportData, Row, grouped
@@ -11,7 +11,7 @@ from coevo_spark.report.notes import nothing_for, verdict_in
 from coevo_spark.report.scan import any_of
 from coevo_spark.report.words import counted, pair_name, set_name
 
-_CANNOT_TELL = "In communities, these data cannot tell."
+_CANNOT_TELL = f"In communities, {CANNOT_TELL}."
 _TEST = ("basis", "method", "a", "b")
 
 

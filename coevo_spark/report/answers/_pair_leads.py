@@ -7,7 +7,7 @@ from coevo_spark.analyses.pair_order.verdict import (
     leader_first,
     strength,
 )
-from coevo_spark.report.answer import Answer, first_few, leads_within
+from coevo_spark.report.answer import CANNOT_TELL, Answer, first_few, leads_within
 from coevo_spark.report.data import ReportData, Row, grouped
 from coevo_spark.report.words import counted, listed, pair_name, percent
 from coevo_spark.timeline.duration import duration
@@ -39,7 +39,7 @@ def between_two_people(data: ReportData, room: int) -> Answer:
     if open_tests:
         tried = counted(len(open_tests), "test")
         return Answer(f"{_OPENING}, no order was found in {tried}.", background=background)
-    return Answer(f"{_OPENING}, these data cannot tell.", background[:1], background[1:])
+    return Answer(f"{_OPENING}, {CANNOT_TELL}.", background[:1], background[1:])
 
 
 def _headline(test: Row) -> str:
@@ -60,4 +60,4 @@ def _about(test: Row) -> str:
 
 
 def _compared(test: Row) -> str:
-    return " with ".join(events_of(test[side], test[f"{side}_change"]) for side in "ab")
+    return " versus ".join(events_of(test[side], test[f"{side}_change"]) for side in "ab")

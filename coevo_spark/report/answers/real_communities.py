@@ -8,7 +8,8 @@ from coevo_spark.report.declarations import declare
 from coevo_spark.report.words import listed, number, percent, set_name
 
 _HIDDEN = (
-    "To test this, some linked pairs were hidden, and the communities found again without them."
+    "The name in brackets is the method that found the communities. To test them, it ran again "
+    "with some linked pairs hidden."
 )
 
 

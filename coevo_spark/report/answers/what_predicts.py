@@ -1,13 +1,10 @@
 """The clearest predictor of each outcome, and how well each model finds later cases."""
 
-import math
-
-from coevo_spark.analyses.nouns import tie_of
 from coevo_spark.report.answer import HEADLINE_ROOM, Answer, first_few
+from coevo_spark.report.answers._ratios import in_a_sentence
 from coevo_spark.report.data import ReportData, Row, grouped
 from coevo_spark.report.declarations import declare
 from coevo_spark.report.predictions import (
-    COUNTS,
     NO_MODELS,
     OF_ATTRIBUTES,
     is_entangled,
@@ -16,7 +13,7 @@ from coevo_spark.report.predictions import (
     model_title,
     ratio,
 )
-from coevo_spark.report.words import counted, number, percent
+from coevo_spark.report.words import counted, percent
 
 _NO_CAUSE = "This is prediction, not cause."
 _DOUBLINGS = (
@@ -48,7 +45,7 @@ def what_predicts(data: ReportData) -> Answer:
     # The headline has room for one finding about people and one about pairs.
     others = [row for row in findings if _is_of_people(row) != _is_of_people(findings[0])][:1]
     findings = [findings[0], *others, *(row for row in findings[1:] if row not in others)]
-    sentences = [_sentence(data, row) for row in findings]
+    sentences = [in_a_sentence(data, row) for row in findings]
     told = 2 if len(" ".join([*sentences[:2], _NO_CAUSE])) <= HEADLINE_ROOM else 1
     view = {"model": findings[0]["model"]}
     return Answer(
@@ -75,63 +72,16 @@ def _rank(row: Row) -> tuple[float, ...]:
     return is_entangled(row), is_slight, _is_plain_habit(row), -clarity
 
 
-def _sentence(data: ReportData, row: Row) -> str:
-    value, having, of = ratio(row), _having(data, row), row["of"] or ""
-    if row["term"] == "value" and 0 < abs(row["estimate"]) < 0.05:
-        # For one coin or one point, even a strong effect would read as 1.00.
-        units = 10 ** math.ceil(math.log10(0.05 / abs(row["estimate"])))
-        value, having = (
-            math.exp(units * row["estimate"]),
-            f"{units:,} units more of {row['source']}",
-        )
-    times = f"{value:.{1 if 1.15 < value < 10 else 2}f}" if 0.1 < value < 10 else number(value)
-    # Between two candidates for one link, the ratio of the odds is that of the chances too.
-    chosen = f"Someone with {having} is {times} times as likely to get the sender's next"
-    odds = f"{times} times the odds of"
-    return {
-        "link": f"{chosen} {tie_of(of, 'link')}.",
-        "start": f"{chosen} {tie_of(of)}.",
-        "end": f"A sender's {tie_of(of)} to someone with {having} has {odds} ending.",
-        "quit": f"People with {having} have {odds} quitting.",
-        "leave": f"People with {having} have {odds} leaving their community of {of}.",
-    }[row["outcome"]]
-
-
-def _having(data: ReportData, row: Row) -> str:
-    term, source = row["term"], row["source"]
-    if term in OF_ATTRIBUTES:
-        return {
-            "same": f"the same {source} as the sender",
-            "value": f"one unit more of {source}",
-            "missing": f"no value for {source}",
-        }[term]
-    relation, partner = data.relations[source], tie_of(source, "partner")
-    age, noun = ("live", "tie") if relation["kind"] == "state" else ("recent", "link")
-    link, is_directed = f"{age} {tie_of(source, noun)}", relation["directed"]
-    text = {
-        "forward": f"a {link} {'from' if is_directed else 'with'} the sender",
-        "backward": f"a {link} to the sender",
-        "shared_partners": f"one {partner} in common with the sender",
-        "popularity": f"one {partner}",
-        "sent": f"one {link}{' sent' if is_directed else ''}",
-        "received": f"one {link} received",
-        "partners_quit": f"one {partner} who has quit",
-        "inside_share": f"all their {tie_of(source, noun + 's')} inside their community",
-    }[term]
-    return f"{text}, rather than none," if term in (*COUNTS, "inside_share") else text
-
-
 def _scores(row: Row) -> str:
+    model = f"model of {model_title(row)[0].lower()}{model_title(row)[1:]}"
     if row["reason"]:
-        return f"{model_title(row)}: {row['reason']}."
+        return f"There is no score for the {model}: {row['reason']}."
     own = "" if row["auc_own"] is None else f"{row['auc_own']:.2f} from own activity alone and "
     text = (
-        f"{model_title(row)}: on later cases the AUC is {row['auc']:.2f}, "
-        f"beside {own}0.50 by chance."
+        f"The {model} ranks later cases with an AUC of {row['auc']:.2f}, "
+        f"against {own}0.50 by chance."
     )
     if row["left_out"]:
         share = percent(row["left_out"] / (row["left_out"] + row["cases"]))
-        text += (
-            f" {share} of the cases were left out, since their receiver had no partner at the time."
-        )
+        text += f" It leaves out the {share} of cases whose receiver had no partner at the time."
     return text

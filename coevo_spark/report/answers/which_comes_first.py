@@ -1,6 +1,6 @@
 """Order in time: between the same two people, and then in communities."""
 
-from coevo_spark.report.answer import HEADLINE_ROOM, Answer
+from coevo_spark.report.answer import CANNOT_TELL, HEADLINE_ROOM, Answer
 from coevo_spark.report.answers._community_leads import in_communities
 from coevo_spark.report.answers._pair_leads import between_two_people
 from coevo_spark.report.data import ReportData
@@ -24,6 +24,8 @@ def which_comes_first(data: ReportData) -> Answer:
         room = HEADLINE_ROOM - len(f" {parts[0].headline} {_NO_CAUSE}")
         parts.insert(0, between_two_people(data, room))
     sentences = [part.headline for part in parts]
+    if all(sentence.endswith(f"{CANNOT_TELL}.") for sentence in sentences):
+        sentences = [f"{CANNOT_TELL.capitalize()}."]
     if any(row["leader"] for name in ("pair_lead", "lead_lag") for row in rows_of(data.run, name)):
         sentences.append(_NO_CAUSE)
     return Answer(

@@ -1,6 +1,6 @@
 """Births, splits, mergers and deaths by step, beside what noise alone gives."""
 
-from coevo_spark.report.charts import amount, curve, dashes, hover, panels
+from coevo_spark.report.charts import amount, curve, dashes, hover, panels, steps
 from coevo_spark.report.data import ReportData, Row, picked
 from coevo_spark.report.dated import (
     CHANGE_NOUNS,
@@ -25,7 +25,7 @@ def community_changes(data: ReportData) -> FigureSpec:
         hover("step", "line", "count:,"),
         dashes("line", *_LINES.values()),
         x=step_axis(data),
-        y=amount("count", "count") | {"axis": {"tickCount": 4, "tickMinStep": 1}},
+        y=amount("count", "count") | {"axis": steps("count", "count")["axis"] | {"tickCount": 4}},
         color={"field": "line", "type": "nominal", "scale": scale},
     )
     reasons = {row["basis"]: row["reason"] for row in totals if row["count"] is not None}

@@ -6,7 +6,13 @@ import pyarrow.dataset as ds
 
 from coevo_spark.report.charts import Spec, hover, layer, panels
 from coevo_spark.report.data import ReportData, Row, grouped, picked
-from coevo_spark.report.dated import empty_dated_sets, step_axis, step_start, why_not_followed
+from coevo_spark.report.dated import (
+    empty_dated_sets,
+    is_noise,
+    step_axis,
+    step_start,
+    why_not_followed,
+)
 from coevo_spark.report.declarations import HISTORY, declare
 from coevo_spark.report.figure_spec import FigureSpec
 from coevo_spark.report.palette import INK, colour_of
@@ -16,9 +22,15 @@ from coevo_spark.store.schemas import SET
 
 _LARGEST, _MOST, _MOST_STEPS = 8, 16, 40
 _GAP = 0.03  # between two bars, as a share of the fullest step's members
+_NOISE = (
+    "These changes cannot be told from noise: links that change at random could give as many. "
+    "Do not read single splits or mergers as real."
+)
 
 
-@declare(HISTORY, place=450, tables=["periods", "sets", "community_steps", "flows"])
+@declare(
+    HISTORY, place=450, tables=["periods", "sets", "community_steps", "flows", "change_summary"]
+)
 def flows(data: ReportData) -> FigureSpec:
     rows, notes = [], empty_dated_sets(data)
     dated = data.selected("sets") & ds.field("steps").is_valid() & (ds.field("communities") > 0)
@@ -30,6 +42,11 @@ def flows(data: ReportData) -> FigureSpec:
         text = f"The figure shows {shown} of the {found['communities']:,} communities"
         text += f", in the last {_MOST_STEPS} steps." if found["steps"] > _MOST_STEPS else "."
         notes.append(picked(name, "basis") | {"text": text})
+    notes += [
+        {"basis": basis, "text": _NOISE}
+        for (basis,), changes in grouped(data.rows("change_summary"), "basis").items()
+        if is_noise(changes)
+    ]
     return FigureSpec(
         title="Where the members of the largest communities go",
         how_to_read="Each bar is a community in one step, as high as it has members. A band "

@@ -2,7 +2,7 @@
 
 from coevo_spark.analyses.lead_lag.verdict import verdict
 from coevo_spark.report.charts import Spec, amount, by_relation, hover, layer, panels, steps
-from coevo_spark.report.data import ReportData, Row, picked
+from coevo_spark.report.data import ReportData, Row, grouped, picked
 from coevo_spark.report.declarations import ORDER, declare
 from coevo_spark.report.figure_spec import FigureSpec
 from coevo_spark.report.notes import (
@@ -24,11 +24,9 @@ _HEADER = ["Test", "Communities", "Leader", "Lag", "Effect", "Interval", "Adjust
 def lag_profile(data: ReportData) -> FigureSpec:
     tests = [row | {"pair": pair_name(row["a"], row["b"])} for row in data.rows("lead_lag")]
     # The menu follows this order, and should open on a pair that can have a leader.
-    verdicts = [
-        picked(test, "basis", "method", "pair")
-        | {"text": verdict_in(set_name(test), test, verdict(test, data.study["period"]))}
-        for test in sorted(tests, key=lambda test: bool(why_no_order(data, test["a"], test["b"])))
-    ]
+    in_order = sorted(tests, key=lambda test: bool(why_no_order(data, test["a"], test["b"])))
+    by_text = grouped((_verdict(data, test) for test in in_order), "basis", "pair", "text")
+    verdicts = [same[0] for same in by_text.values()]
     return FigureSpec(
         title="Do bursts in one relation precede bursts in the other?",
         how_to_read="The correlation of the two relations' bursts within communities when one is "
@@ -40,8 +38,18 @@ def lag_profile(data: ReportData) -> FigureSpec:
         if_empty=nothing_for(data, NOTHING) if data.selection.pairs else ONE_RELATION,
         header=_HEADER,
         lines=[picked(test, "basis", "method") | {"cells": _cells(test)} for test in tests],
-        notes=[*empty_sets(data), *only_for_fixed_sets(data), *verdicts],
+        notes=[*verdicts, *empty_sets(data), *only_for_fixed_sets(data)],
     )
+
+
+def _verdict(data: ReportData, test: Row) -> Row:
+    text = verdict(test, data.study["period"])
+    # Without a count of communities, the reason holds for every set.
+    if test["communities"] is None:
+        return picked(test, "basis", "pair") | {"text": text}
+    return picked(test, "basis", "method", "pair") | {
+        "text": verdict_in(set_name(test), test, text)
+    }
 
 
 def _point(row: Row) -> Row:

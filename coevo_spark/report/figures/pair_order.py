@@ -21,6 +21,7 @@ from coevo_spark.timeline.duration import duration
 
 _KINDS = ("a", "a_change", "b", "b_change")
 _MOST_DRAWN = 15
+_NONE_COMPARED = "No two kinds of event could be compared. The next figure says why."
 
 
 @declare(ORDER, place=90, tables=["pair_lead", "pair_order"])
@@ -46,7 +47,7 @@ def pair_lead(data: ReportData) -> FigureSpec:
         controls=[],
         chart=panels(layers, 10 + 54 * min(len(rows), _MOST_DRAWN), gutter=280),
         rows=rows[:_MOST_DRAWN],
-        if_empty="No two kinds of event could be compared." if tests else ONE_RELATION,
+        if_empty=_NONE_COMPARED if tests else ONE_RELATION,
         only_drawn=["label"],
         header=["Order", "Pairs", "Lead", "Within", "Steps", "Share", "By chance", "Adjusted p"],
         lines=[{"cells": _lead_cells(test)} for test in tests],

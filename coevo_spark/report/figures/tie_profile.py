@@ -13,7 +13,12 @@ _LEAST_PERIODS = 4
 # The axis reaches at most this factor beyond the ratios, however wide an interval is.
 _ROOM = 10
 _UNKNOWN = "order unknown"
-_TICKS = [digit * 10.0**power for power in range(-4, 5) for digit in (1, 2, 5)]
+_POWERS = [10.0**power for power in range(-6, 7)]
+# Left to thin the ticks of a long axis itself, Vega may drop the one at 1.
+_TICKS = {
+    "expr": f"domain('y')[1] / domain('y')[0] > 300 ? {_POWERS} : "
+    f"{[digit * power for power in _POWERS for digit in (1, 2, 5)]}"
+}
 
 
 @declare(ORDER, place=420, tables=["periods", "tie_profile"])
@@ -134,7 +139,7 @@ def _chart(data: ReportData) -> Spec:
     )
     y = amount("dot", "times the comparable pairs' activity", ",~g", type="log", nice=False)
     y["scale"] |= {"padding": 14}
-    y["axis"] |= {"values": _TICKS, "labelOverlap": "greedy", "grid": True}
+    y["axis"] |= {"values": _TICKS, "tickCount": 13, "labelOverlap": "greedy", "grid": True}
     colour, is_unknown = by_relation(data, legend=False), f"datum.order == '{_UNKNOWN}'"
     band = layer({"type": "rect", "color": FAINT}, x=x | {"field": "left"}, x2={"field": "right"})
     band["transform"] = [

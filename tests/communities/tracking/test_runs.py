@@ -118,10 +118,7 @@ def test_a_step_with_an_unobserved_period_is_skipped_and_matched_across(spark, t
     assert column(result, "community_steps", "origin", **first) == ["initial", "continues"]
     assert column(result, "members", "until", **first, node="c0n0") == [2, 6]
     assert column(result, "series", "period", **first) == [0, 1, 4, 5]
-    assert (
-        headline(result)
-        == "No community of chat (tracked) lost a member, began or ended in 2 steps."
-    )
+    assert headline(result) == "No community of chat lost a member, began or ended in 2 steps."
 
 
 def test_a_step_that_looks_back_into_a_gap_is_skipped_too(spark, tmp_path):
@@ -153,7 +150,7 @@ def test_the_first_list_is_no_birth_and_a_state_without_times_gets_no_test(spark
 def test_too_short_a_log_gets_a_reason(spark, tmp_path):
     result = run(tmp_path, spark, {"a": state(write(tmp_path, cliques(2)))}, tracking={"every": 9})
     assert "no whole step of 9 periods" in column(result, "sets", "reason", method="tracked")[0]
-    assert headline(result).startswith("No answer for a (tracked): a was recorded through no")
+    assert headline(result).startswith("No answer for a: a was recorded through no")
 
 
 def test_change_that_is_only_noise_is_called_so(spark, tmp_path):
@@ -161,7 +158,8 @@ def test_change_that_is_only_noise_is_called_so(spark, tmp_path):
     chat = str(write_world(world, tmp_path).with_name("chat.csv"))
     result = coevo.run(study(chat), tmp_path / "out", spark, report=False)
     assert sum(column(result, "change_summary", "count", change="dissolves")) > 50
-    assert headline(result).startswith("The change in chat (tracked) cannot be told from noise.")
+    assert headline(result).startswith("The change in chat cannot be told from noise.")
+    assert "cannot be told from noise" in result.plot("flows").notes[-1]
 
 
 def test_a_step_that_outgrows_the_driver_is_refused(chat, spark, tmp_path, monkeypatch):

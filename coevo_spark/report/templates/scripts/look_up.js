@@ -21,7 +21,7 @@ class LookUp {
 
   constructor(communities, members) {
     Object.assign(this, { members, node: document.getElementById("look-up") });
-    const sets = new Map();
+    const sets = new Map(), hasLabels = communities.some(({ label }) => label);
     this.communities = communities.map((community, row) => {
       const { basis, method, label, panel, since } = community;
       const set = `${basis} (${panel})`, name = label ?? `No. ${community.community}`;
@@ -29,7 +29,7 @@ class LookUp {
       const size = `${since ? "up to " : ""}${inWords(community.size)}`;
       const words = `${name} of ${set}, with ${size} member${community.size === 1 ? "" : "s"}`;
       const key = { basis, method, community: community.community };
-      return { ...community, row, set, name, words, key, number: label ? key.community : null };
+      return { ...community, row, set, name, words, key, number: hasLabels ? key.community : null };
     });
     this.communities.sort((a, b) => sets.get(a.set) - sets.get(b.set) || b.size - a.size);
     this.columns = Object.keys(COLUMNS).filter((key) => this.communities.some((row) => row[key] != null));
