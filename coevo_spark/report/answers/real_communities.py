@@ -7,10 +7,7 @@ from coevo_spark.report.data import ReportData, Row, grouped
 from coevo_spark.report.declarations import declare
 from coevo_spark.report.words import listed, number, percent, set_name
 
-_HIDDEN = (
-    "The name in brackets is the method that found the communities. To test them, it ran again "
-    "with some linked pairs hidden."
-)
+_HIDDEN = "To test this, the method that is named in brackets ran again with some pairs hidden."
 
 
 @declare(

@@ -76,11 +76,8 @@ def _scores(row: Row) -> str:
     model = f"model of {model_title(row)[0].lower()}{model_title(row)[1:]}"
     if row["reason"]:
         return f"There is no score for the {model}: {row['reason']}."
-    own = "" if row["auc_own"] is None else f"{row['auc_own']:.2f} from own activity alone and "
-    text = (
-        f"The {model} ranks later cases with an AUC of {row['auc']:.2f}, "
-        f"against {own}0.50 by chance."
-    )
+    own = "" if row["auc_own"] is None else f"; own activity alone {row['auc_own']:.2f}"
+    text = f"The {model} has an AUC of {row['auc']:.2f} on later cases (chance 0.50{own})."
     if row["left_out"]:
         share = percent(row["left_out"] / (row["left_out"] + row["cases"]))
         text += f" It leaves out the {share} of cases whose receiver had no partner at the time."
