@@ -58,7 +58,8 @@ def calendar_of(spans: list[Span], is_open: bool) -> Calendar:
         period, window = _for_sparse(deciding, period, first, length)
     window = window or _for_late_states(spans, last, length)
     periods = max(1, round(length / _SECONDS[period]))
-    why = f'about {periods:,} periods; a count and h, d, w, mo or y, such as "12h" or "1mo"'
+    count = f"about {periods:,} periods" if periods > 1 else "one period"
+    why = f'{count}; a count and h, d, w, mo or y, such as "12h" or "1mo"'
     return Calendar([Line("period", period, why), *window], period, periods)
 
 

@@ -65,6 +65,8 @@ def _judged(
         if _ways_differ(pairs, ends, others):
             return True, "pairs are listed both ways, but with different numbers"
         return False, "nearly every link is listed both ways"
+    if ends.are_scored:
+        return False, "each end has a score, as the sides of a match do"
     roles = (words.SENDER | words.RECEIVER) - _ANY_ENDS
     has_roles = ends.have_roles and (ends.src.says(roles) or ends.dst.says(roles))
     is_one_way = has_roles or ends.split or words.says(name, words.ONE_WAY)

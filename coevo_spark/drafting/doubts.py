@@ -78,6 +78,8 @@ def _doubt(ranked: list[Ends], columns: list[Column], remarks: str) -> str | Non
         is_weak = ends.shared < 0.05 * len(ends.nodes) or (ends.shared < 5 and most > 20)
         if is_weak or ends.are_amounts or src.says(words.MEASURE) or dst.says(words.MEASURE):
             return f"{both} share values, but perhaps by accident."
+    if not ends.have_roles and dst.says(words.EARLIER) and not src.says(words.EARLIER):
+        return f"A move would run from {dst.name!r} to {src.name!r}, and a reply the other way."
     for other in others:
         is_close = other.rank[0] and other.rank[1] > 0.75 * ends.rank[1]
         # Amounts such as flow1 and flow2 share many values too.

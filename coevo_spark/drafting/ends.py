@@ -1,6 +1,6 @@
 """The two columns that hold a link's ends: those that share many ids."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -33,6 +33,8 @@ class Ends:
     src: Column
     dst: Column
     split: str | None = None
+    are_scored: bool = False
+    """Whether the table has a score for each, as `score1` and `score2` beside `team1`."""
 
     @cached_property
     def receivers(self) -> frozenset[str]:
@@ -78,7 +80,7 @@ class Ends:
 
     @property
     def are_of_a_match(self) -> bool:
-        return self.are_opponents or self._differing == {"winner", "loser"}
+        return self.are_opponents or self.are_scored or self._differing == {"winner", "loser"}
 
     @property
     def _differing(self) -> set[str]:
@@ -163,11 +165,29 @@ def ranked_ends(columns: list[Column]) -> list[Ends]:
     """The likeliest first."""
     fitting = [column for column in columns if may_hold_ids(column)]
     found = [_in_order(a, b) for a, b in combinations(fitting, 2)]
+    scores = [each for each in columns if each.is_numeric and each.says(words.SCORE)]
+    if any(Ends(a, b).are_twins for a, b in combinations(scores, 2)):
+        found = [replace(ends, are_scored=ends.are_twins) for ends in found]
     found.sort(key=lambda ends: ends.rank, reverse=True)
+    rivals = found[:_MOST_RIVALS]
+    likely = [ends for ends in rivals if not any(_has_pair_id(ends, each) for each in rivals)]
+    found[:_MOST_RIVALS] = likely
     for index, ends in enumerate(found[:_MOST_RIVALS]):
         if index and ends.rank[0] and _are_facts_about(found[0], ends, columns):
             return [ends, *found[index + 1 :]]
     return found
+
+
+def _has_pair_id(ends: Ends, rival: Ends) -> bool:
+    """A column that numbers the rival's pairs shares its small numbers with both of their ends."""
+    own = {ends.src, ends.dst} - {rival.src, rival.dst}
+    if len(own) != 1 or not rival.rank[0] or _leaning(column := own.pop()):
+        return False
+    if len(column.values) <= max(FEW_ROWS, len(rival.src.values), len(rival.dst.values)):
+        return False
+    rows = pd.DataFrame(np.column_stack([column.codes, np.sort(rival.numbered, axis=0).T]))
+    ids, pairs, both = (len(rows.drop_duplicates(keys)) for keys in ([0], [1, 2], [0, 1, 2]))
+    return ids == both and 2 * pairs >= ids  # the two ways of a pair may have an id each
 
 
 def _are_facts_about(facts: Ends, ends: Ends, columns: list[Column]) -> bool:
@@ -176,7 +196,9 @@ def _are_facts_about(facts: Ends, ends: Ends, columns: list[Column]) -> bool:
         each for each in columns if each.holds_years or each.holds_dates or is_named_time(each)
     ]
     is_earlier = columns.index(ends.src) < columns.index(facts.src)
-    return is_earlier and any(
+    if not is_earlier or (facts.src.says(words.ID) and facts.dst.says(words.ID)):
+        return False  # ids follow from names too, but keep namesakes apart
+    return any(
         facts.src.follows_from(ends.src, time) and facts.dst.follows_from(ends.dst, time)
         for time in times[:2]
     )

@@ -12,7 +12,7 @@ from coevo_spark.drafting.conditions import Condition, is_among, passing, quoted
 from coevo_spark.drafting.direction import direction_line, lists_both_ways
 from coevo_spark.drafting.doubts import end_lines, refuse_matrix, unknown_ends
 from coevo_spark.drafting.ends import Ends, share
-from coevo_spark.drafting.kinds import WHICH_KIND, kind_of
+from coevo_spark.drafting.kinds import WHICH_KIND, Kind, kind_of
 from coevo_spark.drafting.layers import Layer, layers_of, unclear_codes
 from coevo_spark.drafting.pairs import Pairs
 from coevo_spark.drafting.sample import Sample
@@ -90,6 +90,8 @@ class _Log:
         is_unsure = any(line.key == "src" and isinstance(line.value, Question) for line in source)
         if is_unsure and time and kind.is_state and not kind.ending:  # it rests on the pairs
             kind = replace(kind, name=WHICH_KIND)
+        elif weight and not (weight.hint or kind.is_state or pairs.repeated) and len(pairs) >= 30:
+            kind = Kind(WHICH_KIND, f"no pair repeats, so {weight.name!r} may rate and not count")
         lines = [Line("kind", kind.name, kind.why), *kind.ending]
         if kind.is_state and not action and weight and not weight.numbers[rows].all():
             why = f"a row whose {weight.name!r} is 0 is no tie"

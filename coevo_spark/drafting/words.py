@@ -88,6 +88,8 @@ TWO_WAY = _words(
     "friend friendship ally allies alliance marriage married spouse kin kinship coauthor "
     "coauthorship collaboration cooccurrence contact proximity meeting undirected"
 )
+SCORE = _words("score goal point pts run")
+EARLIER = _words("former form previous prev prior old")
 OUTCOME = _words("win won loss lost")
 FAILED = _words("declined rejected refused denied pending failed cancelled canceled")
 GRANT = _words(

@@ -39,6 +39,8 @@ ENDED = [(a, b, time + 9 * DAY) for a, b, time in TIES[::3]]
 ONE_WAY = [row for row in LINKS if row[0] < row[1]]
 ALL_PAIRS = [(a, b) for a in range(1, 13) for b in range(1, 13) if a != b]
 NEAR = [*sorted({row[:2] for row in ONE_WAY}), (2, 1), (29, 28)]
+STARS = [(a, b) for a in range(1, 25) for b in (a + 15, a + 22)]
+STAR_LINKS = [(a, b, START + n * DAY) for n, (a, b) in enumerate(STARS + STARS[:2])]
 READINGS = {
     "a serial number is no end": (
         table("casenum,code1,code2,year", numbered(YEARLY)),
@@ -47,6 +49,17 @@ READINGS = {
     "nor is it without a header": (
         table("", numbered(LINKS)),
         {"src": "column2", "dst": "column3", "time": "column4"},
+    ),
+    "nor is a number for each pair": (
+        table("i,j,t,edge", [(a, b, t, STARS.index((a, b)) + 1) for a, b, t in STAR_LINKS]),
+        {"src": "i", "dst": "j"},
+    ),
+    "ids keep namesakes apart": (
+        table(
+            "day,name,pick,name_id,pick_id",
+            [((t - START).days, f"N{a}", f"N{b}", f"P{a}", f"P{b}") for a, b, t in LINKS],
+        ),
+        {"src": "name_id", "dst": "pick_id"},
     ),
     "names that say nothing": (
         table(
@@ -151,6 +164,17 @@ READINGS = {
         table("white_id,black_id,t", TIES),
         {"kind": "activity", "directed": False},
     ),
+    "sides with a score each": (
+        table(
+            "x1,x2,t,goals1,goals2",
+            [(*row, draw.randrange(4), n % 3) for n, *row in numbered(LINKS)],
+        ),
+        {"src": "x1", "directed": False},
+    ),
+    "but one score is a rating": (
+        table("x1,x2,t,score", [(*row, draw.randrange(4)) for row in LINKS]),
+        {"src": "x1", "directed": True},
+    ),
     "return matches": (
         table("home,away,year,goals", [(a, b, 2001, a * b % 3) for a, b in ALL_PAIRS]),
         {"directed": False, "repeats": "keep"},
@@ -228,6 +252,10 @@ QUESTIONS = {
     ),
     "relations.log.time_format: .* the day or the month": table(
         "a,b,t", [(a, b, f"{1 + t.day % 12}/{t.month}/2020") for a, b, t in LINKS]
+    ),
+    "relations.log.src: A move would run from 'old_owner'": table("owner,old_owner,t", LINKS),
+    "relations.log.kind: Do its links last .": table(
+        "", [(a, b, max(1, a * b % 9 - 4), time) for a, b, time in TIES]
     ),
     "relations.log.time: Does 'x'": table("a,b,x", [(a, b, seconds(t)) for a, b, t in LINKS]),
     "relations.log.until_inclusive": table(
