@@ -16,6 +16,7 @@ from pyspark.sql import functions as F
 
 from coevo_spark.engine.frames import ends, look_up, union, unordered
 from coevo_spark.engine.hints import in_many_groups
+from coevo_spark.engine.packed import Packed
 from coevo_spark.engine.threads import map_in_parallel
 from coevo_spark.model.links import LINKS, Links
 from coevo_spark.model.relations import RelationInfo
@@ -139,8 +140,7 @@ def links_along(links: DataFrame, ties: DataFrame, can_end: bool) -> DataFrame:
 
 
 def _node_period(node: str, periods: int) -> str:
-    """One number groups and joins much faster than two."""
-    return f"CAST({node} AS LONG) * {periods} + period AS node_period"
+    return f"{Packed(**{node: 0}, period=periods).number} AS node_period"
 
 
 def link_ends(links: DataFrame, activity: RelationInfo) -> DataFrame:
@@ -165,7 +165,7 @@ def by_node(each_end: DataFrame, ties: DataFrame, periods: int) -> DataFrame:
     return (
         in_many_groups(both_ends, "node_period")
         .agg(*sums)
-        .selectExpr("*", f"node_period div {periods} AS key", f"node_period % {periods} AS period")
+        .selectExpr("*", *Packed(key=0, period=periods).unpacked("node_period"))
     )
 
 

@@ -22,20 +22,21 @@ def look_up(rows: DataFrame, table: DataFrame, on: str | list[str]) -> DataFrame
 
 def pick(index: Column | str, values: Sequence[Any]) -> Column:
     """values[index]. Users' names get into a query only like this, as literals."""
-    return _mapped(index, list(enumerate(values)))
+    return mapped(index, list(enumerate(values)))
 
 
 def position(column: str, values: Sequence[Any]) -> Column:
     """The reverse of `pick`."""
-    return _mapped(column, [(value, index) for index, value in enumerate(values)])
+    return mapped(column, [(value, index) for index, value in enumerate(values)])
 
 
-def _mapped(column: Column | str, pairs: list[tuple[Any, Any]]) -> Column:
+def mapped(column: Column | str, pairs: Sequence[tuple[Any, Any]]) -> Column:
+    """The second value of the pair whose first is in the column, or null."""
     key = F.col(column) if isinstance(column, str) else column
-    mapped = F.when(key == F.lit(pairs[0][0]), F.lit(pairs[0][1]))
+    value = F.when(key == F.lit(pairs[0][0]), F.lit(pairs[0][1]))
     for old, new in pairs[1:]:
-        mapped = mapped.when(key == F.lit(old), F.lit(new))
-    return mapped
+        value = value.when(key == F.lit(old), F.lit(new))
+    return value
 
 
 def count_if(condition: Column) -> Column:

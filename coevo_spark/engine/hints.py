@@ -28,3 +28,12 @@ def arranged(frame: DataFrame, partition: str, order: str) -> DataFrame:
     # One key sorts faster than two, but Spark would sort again by partition.
     key = F.expr(f"{partition} * {2**32}L + {order}")
     return frame.repartition(max(_PARTITIONS, cores()), partition).sortWithinPartitions(key)
+
+
+def for_short_python_steps(frame: DataFrame) -> DataFrame:
+    """Before a `mapInArrow` that works on many small arrays.
+
+    The embedded engine runs Python on threads of one process. These would hand the interpreter's
+    lock to one another at every step, and take three times as long as one alone.
+    """
+    return frame.coalesce(1) if embedded.is_embedded(frame.sparkSession) else frame

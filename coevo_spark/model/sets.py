@@ -1,12 +1,13 @@
 """One number for each community of any set, so that all sets are measured in one pass."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import accumulate
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from coevo_spark.engine.frames import pick
+from coevo_spark.engine.frames import mapped, pick
 from coevo_spark.timeline.steps import step_function
 
 GIVEN, TRACKED = "given", "tracked"
@@ -77,7 +78,11 @@ class Sets:
         return list(accumulate(self.counts, initial=0))[:-1]
 
     def _by_name(self, values: list[int]) -> Column:
-        column = F.when(F.lit(False), 0)
+        by_method: dict[str, list[tuple[str, int]]] = defaultdict(list)
         for (basis, method), value in zip(self.names, values, strict=True):
-            column = column.when((F.col("basis") == basis) & (F.col("method") == method), value)
+            by_method[method].append((basis, value))
+        # Methods are few, so testing them first spares a row most comparisons.
+        column = F.when(F.lit(False), 0)
+        for method, bases in by_method.items():
+            column = column.when(F.col("method") == method, mapped("basis", bases))
         return column

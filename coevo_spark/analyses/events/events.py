@@ -7,6 +7,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from coevo_spark.engine.frames import look_up, pick, position, quotient
+from coevo_spark.engine.packed import Packed
 from coevo_spark.model.sets import Sets
 from coevo_spark.model.timeline import Timeline
 
@@ -21,11 +22,11 @@ def find_events(
     timeline: Timeline, sets: Sets, series: DataFrame, thresholds: Sequence[Decimal]
 ) -> DataFrame:
     """The rows of `events`. A signal is null where its relation was not observed."""
-    relations = len(timeline.names)
-    # One number for a community and a relation: engines group far faster by a single key.
-    curve = F.col("id").cast("long") * relations + position("relation", timeline.names)
-    signals = sets.with_id(series.where(timeline.complete.contains_sql())).select(
-        curve.alias("curve"), "period", "signal"
+    curve = Packed(id=0, relation_id=len(timeline.names))
+    signals = (
+        sets.with_id(series.where(timeline.complete.contains_sql()))
+        .withColumn("relation_id", position("relation", timeline.names))
+        .selectExpr(f"{curve.number} AS curve", "period", "signal")
     )
     scored = look_up(signals, _usual_range(timeline, signals), "curve").selectExpr(
         "*", f"{quotient('signal - mean', 'deviation')} AS z"
@@ -36,7 +37,7 @@ def find_events(
     highest = " ".join(f"WHEN {_passes_sql(level)} THEN {level:f}D" for level in thresholds[::-1])
     events = candidates.selectExpr(
         *("period", "z", "if(z > 0, 'jump', 'drop') AS kind", f"CASE {highest} END AS threshold"),
-        *(f"curve div {relations} AS id", f"curve % {relations} AS relation_id"),
+        *curve.unpacked("curve"),
     )
     named = events.withColumn("relation", pick("relation_id", timeline.names))
     return sets.with_names(named.where("threshold IS NOT NULL"))

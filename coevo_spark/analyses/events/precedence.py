@@ -6,7 +6,9 @@ from decimal import Decimal
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
-from coevo_spark.engine.frames import pick, position, rows_sql
+from coevo_spark.engine.frames import pick, position, rows_sql, running_sum
+from coevo_spark.engine.hints import in_many_groups
+from coevo_spark.engine.packed import Packed
 from coevo_spark.model.sets import Sets
 from coevo_spark.model.timeline import Timeline
 
@@ -54,28 +56,47 @@ def event_counts(timeline: Timeline, firsts: DataFrame) -> DataFrame:
     return own.groupBy(*_CASE, "relation_id").agg(F.count("*"), F.sum("events"))
 
 
-def precedence(timeline: Timeline, firsts: DataFrame) -> DataFrame:
-    """Counts among the communities with an event in both relations, and what chance would give.
-
-    Were the a and b series of these n communities paired at random, a would be first in
-    Σ A(s)·B(t) / n of them, over s < t, where A and B count the first events in each period.
-    """
-    firsts = firsts.withColumn("own_view", pick("relation_id", _first_alike(timeline)))
+def precedence(timeline: Timeline, firsts: DataFrame, thresholds: Sequence[Decimal]) -> DataFrame:
+    """For each set, kind, λ, a and b: the counts among the communities with an event in both
+    relations, and what chance would give."""
+    levels, relations = list(map(float, thresholds)), len(timeline.names)
+    # A community gets a row for each pair of relations, so all their keys become one number.
+    keys = Packed(set_id=0, is_jump=2, level=len(levels), a=relations, b=relations)
+    firsts = firsts.withColumns(
+        {
+            "own_view": pick("relation_id", _first_alike(timeline)),
+            "is_jump": F.expr("CAST(kind = 'jump' AS INT)"),
+            "level": position("threshold", levels),
+        }
+    )
+    case = ["set_id", "is_jump", "level", "community"]
     a, b = (
         firsts.selectExpr(
-            *(*_CASE, "community", f"relation_id AS {own}", f"first AS {own}_at"),
+            *(*case, f"relation_id AS {own}", f"first AS {own}_at"),
             *(f"own_view AS {own}_view", f"seen_by AS {other}_view"),
         )
         for own, other in ("ab", "ba")
     )
-    both = a.join(b, [*_CASE, "community", "a_view", "b_view"], "inner").where("a < b")
-    pair = [*_CASE, "a", "b"]
-    sides = both.selectExpr(
-        *pair,
-        "signum(a_at - b_at) AS later",
-        rows_sql("period, of_a", "a_at, 1", "b_at, 0"),
+    both = a.join(b, [*case, "a_view", "b_view"], "inner").where("a < b")
+    both = both.selectExpr(f"{keys.number} AS pair", "a_at", "b_at")
+    found = _orders(both, len(timeline.periods)).selectExpr("*", *keys.unpacked("pair"))
+    kind, threshold = pick("is_jump", ["drop", "jump"]), pick("level", levels)
+    return found.select(
+        "set_id", kind.alias("kind"), threshold.alias("level"), "a", "b", *PRECEDENCE
     )
-    by_period = sides.groupBy(*pair, "period").agg(
+
+
+def _orders(both: DataFrame, periods: int) -> DataFrame:
+    """PRECEDENCE for each `pair`, from its communities' first periods a_at and b_at.
+
+    Were the a and b series of these n communities paired at random, a would be first in
+    Σ A(s)·B(t) / n of them, over s < t, where A and B count the first events in each period.
+    """
+    cell = Packed(pair=0, period=periods)
+    sides = both.selectExpr(
+        "pair", "signum(a_at - b_at) AS later", rows_sql("period, of_a", "a_at, 1", "b_at, 0")
+    ).selectExpr(f"{cell.number} AS cell", "later", "of_a")
+    by_period = in_many_groups(sides, "cell").agg(
         F.expr("CAST(sum(of_a) AS DOUBLE) AS in_a"),
         F.expr("CAST(sum(1 - of_a) AS DOUBLE) AS in_b"),
         *(
@@ -83,19 +104,24 @@ def precedence(timeline: Timeline, firsts: DataFrame) -> DataFrame:
             for order, sign in zip(_ORDERS, (-1, 1, 0), strict=True)
         ),
     )
-    so_far = Window.partitionBy(*pair).orderBy("period")
-    earlier = {
-        f"{side}_earlier": F.sum(f"in_{side}").over(so_far) - F.col(f"in_{side}") for side in "ab"
-    }
-    products = ("a_earlier * in_b", "b_earlier * in_a", "in_a * in_b")
-    return (
-        by_period.withColumns(earlier)
-        .groupBy(*pair)
+    a_so_far = running_sum("in_a", Window.partitionBy("pair").orderBy("period"))
+    totals = (
+        by_period.selectExpr("*", *cell.unpacked("cell"))
+        .withColumn("a_earlier", a_so_far - F.col("in_a"))
+        .groupBy("pair")
         .agg(
-            *(F.sum(order) for order in _ORDERS),
-            *(F.expr(f"sum({term}) / sum(in_a)") for term in products),
+            *(F.sum(order).alias(order) for order in _ORDERS),
+            F.expr("sum(in_a) AS n"),
+            F.expr("sum(a_earlier * in_b) AS before"),
+            F.expr("sum(in_a * in_b) AS together"),
         )
     )
+    # Of the n² ways to pair them, the rest have b first.
+    ways = ("before", "n * n - before - together", "together")
+    expected = (
+        f"({way}) / n AS expected_{order}" for way, order in zip(ways, _ORDERS, strict=True)
+    )
+    return totals.selectExpr("*", *expected)
 
 
 def _first_alike(timeline: Timeline) -> list[int]:

@@ -67,9 +67,8 @@ def events(
     firsts = workspace.write_scratch(
         "firsts", first_events(timeline, sets, rows, thresholds), FIRSTS
     )
-    counted, ordered = map_in_parallel(
-        workspace.engine.collect, (event_counts(timeline, firsts), precedence(timeline, firsts))
-    )
+    sums = event_counts(timeline, firsts), precedence(timeline, firsts, thresholds)
+    counted, ordered = map_in_parallel(workspace.engine.collect, sums)
     counts = {row[:4]: row[4:] for row in counted}
     orders = {row[:5]: row[5:] for row in ordered}
     workspace.write_table("event_counts", _count_rows(timeline, sets, thresholds, counts))

@@ -1,5 +1,7 @@
 """The stage `measure`."""
 
+from pyspark.sql import DataFrame
+
 from coevo_spark.analyses.inside.communities import dated_communities, fixed_communities
 from coevo_spark.analyses.inside.inside import Inside
 from coevo_spark.communities.detect import COMMUNITIES, DATED_COMMUNITIES, FoundCommunities
@@ -53,13 +55,13 @@ def measure(
     fixed: FoundCommunities,
     dated: FoundCommunities,
     steps: DatedCommunities,
-) -> Sets:
-    """It gives the fixed sets."""
+) -> Sets | None:
+    """It gives the fixed sets, if its tables hold dated ones too."""
     timeline, engine, amount = links.timeline, workspace.engine, links.timeline.amount
     if not fixed.sets.names and not dated.sets.names:
         for table in _TABLES:
             workspace.write_table(table.name, [], amount)
-        return fixed.sets
+        return None
     dated_rows = sum(one.community_periods for one in steps.sets)
     _fit_engine(engine, timeline, sum(fixed.sets.counts) * len(timeline.periods) + dated_rows)
     kinds = in_parallel(
@@ -96,11 +98,15 @@ def measure(
 
     in_parallel(*(step for part in parts for step in (part.write_pairs, part.write_ends)))
     in_parallel(write_internal_links, write_series_and_overlap)
-    return fixed.sets
+    return fixed.sets if dated.sets.names else None
 
 
-SERIES = Input(measure, lambda workspace, fixed: fixed.rows_of(workspace.read_table("series")))
-"""Of the fixed sets."""
+def _fixed_series(workspace: Workspace, fixed: Sets | None) -> DataFrame:
+    rows = workspace.read_table("series")
+    return fixed.rows_of(rows) if fixed else rows
+
+
+SERIES = Input(measure, _fixed_series)
 ALL_SERIES = Input(measure, lambda workspace, _: workspace.read_table("series"))
 OVERLAP = Input(measure, lambda workspace, _: workspace.read_table("overlap"))
 

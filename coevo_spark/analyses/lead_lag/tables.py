@@ -13,6 +13,8 @@ from coevo_spark.analyses.lead_lag.batches import Comparison, Key
 from coevo_spark.analyses.lead_lag.design import Design
 from coevo_spark.analyses.lead_lag.inference import Row, infer
 from coevo_spark.engine.frames import look_up
+from coevo_spark.engine.hints import for_short_python_steps
+from coevo_spark.engine.packed import Packed
 
 # Executors need not have this package installed.
 cloudpickle.register_pickle_by_value(batches)
@@ -79,10 +81,10 @@ def _evidence(
         .agg(F.collect_list(F.struct("relation_id", "period", "value")).alias("cells"))
         .select("set_id", "cells")
     )
-    parts = communities.mapInArrow(
+    parts = for_short_python_steps(communities).mapInArrow(
         lambda rows: batches.sum_communities(rows, comparisons, calendars), batches.SUMS
     )
-    weighed = parts.repartition("position").mapInArrow(
+    weighed = for_short_python_steps(parts.repartition("position")).mapInArrow(
         lambda rows: batches.weigh_totals(rows, comparisons, max_lag), batches.EVIDENCE
     )
     return {
@@ -93,8 +95,8 @@ def _evidence(
 
 def _calendars(signals: DataFrame, design: Design) -> dict[tuple[int, int], bytes]:
     # Shares, not counts: a giant community must not impose its own bursts on all the others.
-    curve = f"(community * {len(design.sets)} + set_id) * {len(design.relations)} + relation_id"
-    signals = signals.selectExpr("*", f"{curve} AS curve")
+    curve = Packed(community=0, set_id=len(design.sets), relation_id=len(design.relations))
+    signals = signals.selectExpr("*", f"{curve.number} AS curve")
     totals = signals.groupBy("curve").agg(F.sum("value").alias("total"))
     shares = look_up(signals, totals, "curve").groupBy("set_id", "relation_id", "period")
     by_period = shares.agg(F.expr("sum(value / total) AS share"))

@@ -7,6 +7,7 @@ from pyspark.sql import functions as F
 
 from coevo_spark.engine.frames import ends, union
 from coevo_spark.engine.hints import in_many_groups
+from coevo_spark.engine.packed import Packed
 from coevo_spark.model.levels import connectivity_sql, every_period, null_outside
 from coevo_spark.model.timeline import Timeline
 
@@ -36,11 +37,10 @@ def words_for(periods: int) -> int:
 
 def presence(marks: DataFrame, periods: int) -> DataFrame:
     """key, word, bits: the periods in which each node has a link."""
-    words = words_for(periods)
-    # One number groups much faster than two.
-    keyed = marks.selectExpr(f"key * {words}L + word AS key_word", "bits")
+    packed = Packed(key=0, word=words_for(periods))
+    keyed = marks.selectExpr(f"{packed.number} AS key_word", "bits")
     found = in_many_groups(keyed, "key_word").agg(F.bit_or("bits").alias("bits"))
-    return found.selectExpr(f"key_word div {words} AS key", f"key_word % {words} AS word", "bits")
+    return found.selectExpr(*packed.unpacked("key_word"), "bits")
 
 
 def network(
