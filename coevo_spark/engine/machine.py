@@ -43,10 +43,11 @@ def fit_allocators() -> None:
 
 
 def spare_memory() -> None:
-    """Call before Sail loads. It costs about a sixth more processor time. Without it, a buffer
+    """Call before Sail loads. It costs up to a sixth more processor time. Without it, a buffer
     that is hardly used takes whole huge pages, or those of a freed one."""
     os.environ.setdefault("MIMALLOC_ALLOW_THP", "0")
-    os.environ.setdefault("MIMALLOC_PURGE_DELAY", "0")
+    milliseconds = 0 if memory_bytes() <= _SMALL_MEMORY else 100  # until freed memory goes back
+    os.environ.setdefault("MIMALLOC_PURGE_DELAY", str(milliseconds))
 
 
 def quiet_blas() -> None:

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pyarrow import csv
 
@@ -15,9 +14,7 @@ from coevo_spark.export.batches import TableBatches
 from coevo_spark.export.filling import Filler
 from coevo_spark.export.target import Target
 from coevo_spark.store.finished import StoredRun
-
-_FORMULA = r"^([\s\p{Z}]*[=+\-@]|[\t\r])"
-_SIGNED_NUMBER = r"^[+-][0-9]+$"
+from coevo_spark.store.summaries import never_a_formula
 
 
 def export_table(
@@ -55,19 +52,9 @@ def _for_csv(table: pa.Table) -> pa.Table:
     def shown(column: pa.ChunkedArray) -> pa.ChunkedArray:
         if pa.types.is_timestamp(column.type):
             return column.cast(pa.timestamp("s"), safe=False)
-        return _never_a_formula(column) if pa.types.is_string(column.type) else column
+        return never_a_formula(column) if pa.types.is_string(column.type) else column
 
     return pa.table(list(map(shown, table.columns)), table.column_names)
-
-
-def _never_a_formula(texts: pa.ChunkedArray) -> pa.ChunkedArray:
-    """An id such as -1005 does no harm, and must still match the user's other files."""
-    distinct = pc.unique(texts)
-    risky = distinct.filter(pc.match_substring_regex(distinct, _FORMULA))
-    risky = risky.filter(pc.invert(pc.match_substring_regex(risky, _SIGNED_NUMBER)))
-    if not len(risky):
-        return texts
-    return pc.if_else(pc.is_in(texts, risky), pc.binary_join_element_wise("'", texts, ""), texts)
 
 
 _WRITERS = {".csv": _write_csv, ".xlsx": workbook.write_xlsx, ".parquet": _write_parquet}

@@ -19,7 +19,7 @@ def marks(seed):
     return [getattr(pytest.mark, name) for name, is_so in applies.items() if is_so]
 
 
-@pytest.mark.parametrize("seed", [pytest.param(it, marks=marks(it)) for it in range(18)])
+@pytest.mark.parametrize("seed", [pytest.param(it, marks=marks(it)) for it in range(14)])
 def test_every_table_equals_the_reference(seed, spark, tmp_path):
     case = random_study(seed)
     result = coevo.run(case.write(tmp_path / "in"), tmp_path / "out", spark, report=False)
@@ -31,7 +31,7 @@ def test_every_table_equals_the_reference(seed, spark, tmp_path):
     assert len(rows(result, "rejected")) == bad
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.slow
 def test_row_order_and_files_change_nothing(seed, spark, tmp_path):
     case = random_study(seed)

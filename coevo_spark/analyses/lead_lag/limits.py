@@ -56,10 +56,14 @@ def obstacle(design: Design, a: int, b: int) -> str | None:
             f"the test needs {needed} complete periods with max_lag = {design.max_lag}, and "
             f"{found} {periods}; {remedy}"
         )
-    if shortest_lag(design, a, b) > design.max_lag:
+    if (shortest := shortest_lag(design, a, b)) > design.max_lag:
+        # A longer period shortens the lag, but leaves fewer periods too.
+        remedy = "the log is too short for a longer lag"
+        if shortest + SPARE_PERIODS <= periods:
+            remedy = "use a longer period or raise max_lag"
         return (
             f"no lag up to max_lag = {design.max_lag} is longer than the resolution of "
-            f"{coarser}'s timestamps ({duration(seconds)}); use a longer period or raise max_lag"
+            f"{coarser}'s timestamps ({duration(seconds)}); {remedy}"
         )
     return None
 

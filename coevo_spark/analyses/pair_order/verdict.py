@@ -38,7 +38,7 @@ def evidence(row: Mapping[str, Any], opening: str = "Where one follows the other
     share, expected = (_leaders_share(row, column) for column in ("a_first", "expected"))
     sentences = [
         f"{opening} within {duration(row['within_seconds'])}, {first} are first "
-        f"in {share:.1%} of {int(row['steps']):,} steps, typically by "
+        f"in {share:.1%} of {int(row['steps']):,} cases, typically by "
         f"{duration(row['median_gap_seconds'])}, against {expected:.1%} by chance "
         f"({_certainty(row)}).",
         _meaning_for_ties(row, *leader_first(row)),

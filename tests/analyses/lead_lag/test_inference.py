@@ -129,6 +129,7 @@ def test_a_lead_must_be_longer_than_the_resolution():
         ({"resolution_seconds": [1, math.inf]}, "no link of trade starts inside the window"),
         ({"refusals": {1: "trade has no times"}}, "trade has no times"),
         ({"resolution_seconds": [1, 7 * DAY]}, "resolution of trade's timestamps (7 days)"),
+        ({"resolution_seconds": [1, 40 * DAY]}, "the log is too short for a longer lag"),
     ],
 )
 def test_reasons(changes, words):

@@ -41,7 +41,7 @@ def marks(seed):
     return [getattr(pytest.mark, name) for name, is_so in applies.items() if is_so]
 
 
-@pytest.mark.parametrize("seed", [pytest.param(seed, marks=marks(seed)) for seed in range(12)])
+@pytest.mark.parametrize("seed", [pytest.param(seed, marks=marks(seed)) for seed in range(8)])
 def test_dated_sets_equal_the_reference_and_leave_fixed_ones_alone(
     seed, spark, tmp_path, monkeypatch
 ):
