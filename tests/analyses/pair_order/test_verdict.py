@@ -16,7 +16,7 @@ ROW = {
 def test_a_lead_is_told_from_the_leader_s_side():
     assert verdict(ROW) == (
         "Between the same two people, message links tend to come before trade links. Where one "
-        "follows the other within 1 hour, message links are first in 60.6% of 6,315 steps, "
+        "follows the other within 1 hour, message links are first in 60.6% of 6,315 cases, "
         "typically by 14 minutes, against 50.3% by chance (6,567 pairs; adjusted p < 0.001). "
         "This is order in time, not cause."
     )
