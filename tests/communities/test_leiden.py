@@ -5,6 +5,7 @@ from itertools import combinations
 
 import networkx as nx
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 import coevo_spark as coevo
 from coevo_spark import CoevoError, leiden
 from coevo_spark.communities import kernels, on_driver
+from coevo_spark.communities.graph import Graph
 from coevo_spark.communities.kernels import jit
 from coevo_spark.communities.methods import Leiden
 from coevo_spark.communities.methods.leiden.network import network_of
@@ -114,6 +116,15 @@ def test_auto_is_newmans_estimate():
     omega_in, omega_out = 60 * 6 / 7, (1 / 7) / (59 / 60)
     expected = (omega_in - omega_out) / np.log(omega_in / omega_out)
     assert leiden(frame(RING_OF_CLIQUES)).attrs["resolution"] == pytest.approx(expected, rel=0.05)
+
+
+def test_a_slowly_rising_estimate_settles_so_that_a_second_detection_starts_where_it_ends():
+    rng = np.random.default_rng(0)
+    busy = rng.lognormal(0, 1.2, 40_000)
+    ends = rng.choice(len(busy), (2, 240_000), p=busy / busy.sum()).astype(str)
+    graph = Graph.from_ids(*map(pa.array, ends))
+    found = Leiden().detect(graph)
+    assert Leiden().detect_again(graph, found).resolution == found.resolution > 10
 
 
 @pytest.mark.parametrize("seed", range(10))

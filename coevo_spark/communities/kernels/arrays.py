@@ -22,3 +22,7 @@ def int64s(length: int) -> Int64s:
 
 def power_of_two_from(least: int) -> int:
     return 1 << max(least - 1, 0).bit_length()
+
+
+def prefetch(array: Int32s, index: int) -> None:
+    """Compiled, this asks the processor to load the item now, so that a later use need not wait."""

@@ -6,11 +6,12 @@ from types import FunctionType
 from typing import Any, get_args, get_type_hints
 
 import numba
+from llvmlite import ir
 from numba import types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic
 
-from coevo_spark.communities.kernels import bits
+from coevo_spark.communities.kernels import arrays, bits
 from coevo_spark.communities.kernels.cache import KernelCache
 from coevo_spark.errors import CoevoError
 
@@ -87,4 +88,22 @@ def _lowest_one(typing_context: Any, word: Any) -> Any:
     return types.int64(types.int64), emit
 
 
-_INSTRUCTIONS: dict[Any, Any] = {bits.count_ones: _count_ones, bits.lowest_one: _lowest_one}
+@intrinsic
+def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        items = context.make_array(array)(context, builder, arguments[0]).data
+        address, number = builder.gep(items, [arguments[1]]), ir.IntType(32)
+        address = builder.bitcast(address, ir.IntType(8).as_pointer())
+        kind = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
+        call = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(call, [address, number(0), number(3), number(1)])  # to read, to keep, data
+        return context.get_dummy_value()
+
+    return types.void(array, types.int64), emit
+
+
+_INSTRUCTIONS: dict[Any, Any] = {
+    bits.count_ones: _count_ones,
+    bits.lowest_one: _lowest_one,
+    arrays.prefetch: _prefetch,
+}

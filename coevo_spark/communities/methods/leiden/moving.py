@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from coevo_spark.communities.kernels import compiled
-from coevo_spark.communities.kernels.arrays import NONE, Int32s, int32s
+from coevo_spark.communities.kernels.arrays import NONE, Int32s, int32s, prefetch
 from coevo_spark.communities.methods.leiden.network import (
     Bytes,
     Network,
     Tally,
     add_weight,
+    coming,
     degree_sums,
     new_tally,
 )
@@ -82,6 +83,10 @@ def _best_community(network: Network, quality: Quality, moving: Moving, node: in
     """NONE for an empty one. Among equal gains the node stays, or takes the first that it meets."""
     tally, degree, count = moving.tally, network.degree[node], 0
     for slot in range(network.start[node], network.start[node + 1]):
+        prefetch(moving.community, coming(network.neighbour, slot, 32))
+        soon = moving.community[coming(network.neighbour, slot, 16)]
+        prefetch(tally.weight, soon)
+        prefetch(moving.degree_sum, soon)
         community = moving.community[network.neighbour[slot]]
         count = add_weight(tally, count, community, network.weight[slot])
     best = moving.community[node]

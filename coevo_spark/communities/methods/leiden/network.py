@@ -6,7 +6,7 @@ import numpy as np
 
 from coevo_spark.communities.graph import degrees
 from coevo_spark.communities.kernels import compiled
-from coevo_spark.communities.kernels.arrays import Int32s, int32s
+from coevo_spark.communities.kernels.arrays import Int32s, int32s, prefetch
 
 Bytes = Annotated[Any, "uint8"]
 
@@ -37,6 +37,12 @@ def add_weight(tally: Tally, count: int, label: int, weight: int) -> int:
     count += tally.weight[label] == 0
     tally.weight[label] += weight
     return count
+
+
+def coming(items: Int32s, index: int, ahead: int) -> int:
+    """The item so far ahead, or the last. Nodes are in random order, so in a large graph most of
+    the time would go to waiting for memory, if nothing were fetched ahead."""
+    return items[min(index + ahead, len(items) - 1)]
 
 
 def network_of(a: Int32s, b: Int32s, node_count: int) -> Network:
@@ -82,6 +88,7 @@ def merge_edges(
         count = 0
         while position < len(part) and part[by_part[position]] == own:
             node = by_part[position]
+            _prefetch_edges(network, part, by_part, position)
             position += 1
             for slot in range(network.start[node], network.start[node + 1]):
                 other = part[network.neighbour[slot]]
@@ -94,3 +101,13 @@ def merge_edges(
                 filled += 1
             tally.weight[other] = 0
         merged.start[own + 1] = filled
+
+
+def _prefetch_edges(network: Network, part: Int32s, nodes: Int32s, position: int) -> None:
+    prefetch(network.start, coming(nodes, position, 24))
+    first = network.start[coming(nodes, position, 16)]
+    prefetch(network.neighbour, first)
+    prefetch(network.weight, first)
+    node = coming(nodes, position, 6)
+    for slot in range(network.start[node], network.start[node + 1]):
+        prefetch(part, network.neighbour[slot])

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from coevo_spark.communities.kernels import compiled
-from coevo_spark.communities.kernels.arrays import NONE, Int32s, int32s
+from coevo_spark.communities.kernels.arrays import NONE, Int32s, int32s, prefetch
 from coevo_spark.communities.methods.leiden.network import (
     Network,
     Tally,
     add_weight,
+    coming,
     degree_sums,
     new_tally,
 )
@@ -50,10 +51,12 @@ def grow_parts(network: Network, quality: Quality, refining: Refining) -> None:
     for node in range(len(community)):
         weight = 0
         for slot in range(network.start[node], network.start[node + 1]):
+            prefetch(community, coming(network.neighbour, slot, 32))
             weight += network.weight[slot] * (community[network.neighbour[slot]] == community[node])
         refining.weight_to_rest[node] = weight
     for node in range(len(community)):
         degree = network.degree[node]
+        prefetch(refining.community_degree, coming(community, node, 8))
         if refining.part_degree[node] != degree or not _is_well_connected(quality, refining, node):
             continue
         best, best_gain, best_weight = NONE, -1, 0
@@ -73,6 +76,12 @@ def grow_parts(network: Network, quality: Quality, refining: Refining) -> None:
 def _tally_parts(network: Network, refining: Refining, node: int) -> int:
     inner_count = count = 0
     for slot in range(network.start[node], network.start[node + 1]):
+        soon = coming(network.neighbour, slot, 24)
+        prefetch(refining.community, soon)
+        prefetch(refining.part, soon)
+        prefetch(refining.part_degree, soon)
+        prefetch(refining.weight_to_rest, soon)
+        prefetch(refining.tally.weight, soon)
         refining.inner[inner_count] = slot
         inner_count += refining.community[network.neighbour[slot]] == refining.community[node]
     for index in range(inner_count):

@@ -8,7 +8,7 @@ from coevo_spark.communities.kernels.arrays import Int32s
 from coevo_spark.communities.methods.leiden.network import Network, degree_sums
 from coevo_spark.communities.methods.leiden.search import first_partition
 
-MOST_ROUNDS = 8
+MOST_ROUNDS = 20  # large sparse graphs take about 12
 _SETTLED = 0.05  # a smaller relative change ends the rounds
 _SHARE_OF_DISSOLVING = 0.75
 
