@@ -37,7 +37,8 @@ class Engine(ABC):
 
     def __init__(self) -> None:
         # On one machine, queries share its memory, and more at once gain nothing.
-        self._slots = threading.BoundedSemaphore(3 if self.shares_our_disk else 8)
+        self._queries_at_once = 3 if self.shares_our_disk else 8
+        self._slots = threading.BoundedSemaphore(self._queries_at_once)
         self._fitting, self._most_rows = threading.Lock(), -1
 
     @property
@@ -111,8 +112,12 @@ class Engine(ABC):
         with self.query(f"collect {', '.join(columns)[:60]}"):
             return frame.collect()
 
-    def expect_relations(self, count: int) -> None:  # noqa: B027
-        """Call before the first query."""
+    def expect(self, relations: int, tracks: bool) -> None:  # noqa: B027
+        """Call before the first query, with what the study has."""
+
+    def holding(self, rows: int) -> AbstractContextManager[None]:
+        """Around queries that each join with so many rows, however their input is sliced."""
+        return nullcontext()
 
     def fit_to(self, rows: int) -> None:
         """Divide the work to come by the count of rows in the largest table so far."""

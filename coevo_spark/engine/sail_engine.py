@@ -3,7 +3,7 @@
 import math
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
@@ -19,6 +19,7 @@ from coevo_spark.study.limits import MAX_EMBEDDED_SERIES_ROWS
 
 _ROWS_PER_SLICE, _USUAL_SLICES = 7_000_000, 5
 _BYTES_PER_ROW = 400  # of three queries at once
+_FEW_HELD_ROWS = 3_000_000
 _FEW_RELATIONS = 8  # more make thousands of small queries, whose buffers add up
 
 
@@ -69,9 +70,19 @@ class SailEngine(Engine):
     def path(self, place: Location, as_glob: bool = False) -> str:
         return quote(place.uri or f"file://{place.path}", safe="/:@")
 
-    def expect_relations(self, count: int) -> None:
-        if count > _FEW_RELATIONS:
+    def expect(self, relations: int, tracks: bool) -> None:
+        # Tracking works beside the engine, and needs the memory that this has freed.
+        if tracks or relations > _FEW_RELATIONS:
             spare_memory()
+
+    @contextmanager
+    def holding(self, rows: int) -> Iterator[None]:
+        """Each query has its own copy of the rows, so with many they run one at a time."""
+        with ExitStack() as taken:
+            if rows > _FEW_HELD_ROWS:
+                for _ in range(self._queries_at_once - 1):
+                    taken.enter_context(self._slots)
+            yield
 
     def _divide_work(self, rows: int) -> None:
         # Each slice scans the input again, so there are few unless memory asks for more.

@@ -1,11 +1,12 @@
 """Who is in which community and when, for sets whose members come and go."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from coevo_spark.engine.engine import Engine
 from coevo_spark.engine.frames import ends, look_up, union
 from coevo_spark.engine.hints import in_many_groups
 from coevo_spark.model.membership import MASK, Membership
@@ -72,6 +73,20 @@ class DatedMembership(Membership):
     blocks: Blocks
 
     is_dated = True
+
+    def slices(
+        self, engine: Engine, links: DataFrame, by: str
+    ) -> list[tuple[Membership, DataFrame]]:
+        """Where there are blocks enough, they divide the members too."""
+        parts = engine.slices(links, f"period div {self.blocks.length}")
+        if not 1 < len(parts) <= self.blocks.count:
+            return super().slices(engine, links, by)
+        block = f"key % {self.blocks.count}"
+        nodes, stays = (engine.slices(rows, block) for rows in (self.nodes, self.stays))
+        return [
+            (replace(self, nodes=own_nodes, stays=own_stays), part)
+            for own_nodes, own_stays, part in zip(nodes, stays, parts, strict=True)
+        ]
 
     def likely_internal(self, changes: DataFrame) -> DataFrame:
         return self.blocks.unkeyed(super().likely_internal(self.blocks.keyed(changes)))

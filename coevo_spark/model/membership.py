@@ -6,6 +6,7 @@ from typing import ClassVar
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
+from coevo_spark.engine.engine import Engine
 from coevo_spark.engine.frames import ends, look_up
 from coevo_spark.engine.hints import in_many_groups
 from coevo_spark.model.relations import RelationInfo
@@ -35,6 +36,12 @@ class Membership:
     """
 
     is_dated: ClassVar[bool] = False
+
+    def slices(
+        self, engine: Engine, links: DataFrame, by: str
+    ) -> list[tuple["Membership", DataFrame]]:
+        """Links with a `period` in slices, each with the members that it may meet."""
+        return [(self, part) for part in engine.slices(links, by)]
 
     def likely_internal(self, changes: DataFrame) -> DataFrame:
         """src, dst, period, links: the sums of all pairs that share a community, and some more."""

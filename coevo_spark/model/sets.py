@@ -28,6 +28,8 @@ class DatedSet:
     communities: int
     community_periods: int
     """The periods of all its communities' lives together."""
+    member_steps: int
+    """The sizes of all its communities in all steps together."""
     digest: str
     """Changes whenever its members do."""
     reason_if_empty: str

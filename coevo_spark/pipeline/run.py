@@ -99,7 +99,7 @@ def open_run(
     engine = choose(spark or _session_of(frames))
     study = _read(study, engine)
     require_sources(study, frames)
-    engine.expect_relations(len(study.relations))
+    engine.expect(len(study.relations), tracks=study.tracking is not None)
     # Input that cannot show that it is unchanged is always read.
     sources = Sources(frames, input_stamps(engine, study, frames) or uuid.uuid4())
     root = engine.locate(out)

@@ -53,7 +53,7 @@ def why_no_events(timeline: Timeline, threshold: Decimal, *relations: int) -> st
             found = f"{timeline.names[counted[0]]} was recorded in" if counted else "there are"
             return (
                 f"z can pass {float(threshold):g} only with {int(threshold**2) + 2} or more "
-                f"complete periods, and {found} {n}; use a shorter period"
+                f"complete periods, and {found} {n}; use a shorter period or a longer log"
             )
     return None
 

@@ -1,8 +1,7 @@
 """One relation's links inside communities, with the scratch files on the way to its measures."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
 
 from pyspark.sql import DataFrame
 
@@ -12,6 +11,7 @@ from coevo_spark.analyses.inside.overlap import live_columns, overlap, with_live
 from coevo_spark.analyses.inside.series import internal_sums, series
 from coevo_spark.engine.frames import look_up
 from coevo_spark.model.links import Links
+from coevo_spark.model.membership import Membership
 from coevo_spark.store.workspace import Workspace
 
 _PAIR = ["src", "dst"]
@@ -33,16 +33,18 @@ class Inside:
 
     def write_pairs(self) -> None:
         """Pairs are far fewer than their links, so communities are looked up once for each."""
-        rows, schema = self.links.by_period(self.relation), self._counts("src int, dst int")
-        pairs = self._write("pairs", self._members.likely_internal, rows, "src", schema)
+        slices = self._with_members(self.links.by_period(self.relation), "src")
+        likely = (members.likely_internal(rows) for members, rows in slices)
+        pairs = self._write("pairs", likely, self._counts("src int, dst int"))
         schema = "src int, dst int, src_id string, dst_id string, id int"
         schema += ", since int, until int" if self._members.is_dated else ""
-        self._write("shared", self._members.shared, pairs, "src", schema)
+        slices = self._with_members(pairs, "src")
+        self._write("shared", (members.shared(rows) for members, rows in slices), schema)
 
     def write_ends(self) -> None:
-        rows, schema = self.links.by_period(self.relation), self._counts("circle int")
-        by_circle = partial(self._members.ends_by_circle, relation=self._info)
-        self._write("ends", by_circle, rows, "period", schema)
+        slices = self._with_members(self.links.by_period(self.relation), "period")
+        by_circle = (members.ends_by_circle(rows, self._info) for members, rows in slices)
+        self._write("ends", by_circle, self._counts("circle int"))
 
     def write_sums(self) -> None:
         """For an activity, they also tell how many links each state runs along."""
@@ -57,7 +59,8 @@ class Inside:
 
         carried = ["carried"] if self._members.is_dated else []
         schema = self._counts("id int, pairs long", *carried, *live)
-        self._write("sums", sums, self._read("shared"), "id", schema)
+        slices = self.workspace.engine.slices(self._read("shared"), "id")
+        self._write("sums", map(sums, slices), schema)
 
     def series(self, state_signal: str) -> list[DataFrame]:
         """In slices."""
@@ -90,12 +93,11 @@ class Inside:
         amounts = (f"{name} {self._timeline.exact_amount}" for name in ("links", *more))
         return ", ".join([keys, "period int", *amounts])
 
-    def _write(
-        self, name: str, step: Callable[[DataFrame], DataFrame], rows: DataFrame, by: str, ddl: str
-    ) -> DataFrame:
-        """What the step makes of each slice of the rows."""
-        parts = tuple(map(step, self.workspace.engine.slices(rows, by)))
-        return self.workspace.write_scratch(self._file(name), parts, ddl)
+    def _with_members(self, rows: DataFrame, by: str) -> list[tuple[Membership, DataFrame]]:
+        return self._members.slices(self.workspace.engine, rows, by)
+
+    def _write(self, name: str, slices: Iterable[DataFrame], schema: str) -> DataFrame:
+        return self.workspace.write_scratch(self._file(name), tuple(slices), schema)
 
     def _read(self, name: str) -> DataFrame:
         return self.workspace.read_scratch(self._file(name))

@@ -96,8 +96,9 @@ def measure(
             lambda: workspace.write_table("overlap", overlaps, amount),
         )
 
-    in_parallel(*(step for part in parts for step in (part.write_pairs, part.write_ends)))
-    in_parallel(write_internal_links, write_series_and_overlap)
+    with engine.holding(sum(one.member_steps for one in steps.sets)):
+        in_parallel(*(step for part in parts for step in (part.write_pairs, part.write_ends)))
+        in_parallel(write_internal_links, write_series_and_overlap)
     return fixed.sets if dated.sets.names else None
 
 

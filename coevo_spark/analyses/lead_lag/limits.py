@@ -80,7 +80,7 @@ def shorter_period(period: str, resolution_seconds: float, periods: int) -> str 
 
 def _remedy_for_few_periods(design: Design, needed: int, resolution_seconds: float) -> str:
     if not design.periods:
-        return "use a shorter period"
+        return "use a shorter period or a longer log"
     span = design.periods * design.period_seconds
     for name, seconds in _USUAL_PERIODS.items():
         # One to spare, since the last period may be incomplete.

@@ -126,11 +126,12 @@ def _tracked(
     return Followed(dated, history, noise, relation.why_static), detections
 
 
-def _counts(history: History | None, steps: list[Step]) -> tuple[int, int]:
-    """Of the communities, and of the periods of their lives."""
+def _counts(history: History | None, steps: list[Step]) -> tuple[int, int, int]:
+    """Of the communities, of the periods of their lives, and of their members in all steps."""
     if not history or not len(rows := history.community_steps):
-        return 0, 0
-    return pc.max(rows["community"]).as_py() + 1, len(rows) * (steps[0][1] - steps[0][0])
+        return 0, 0, 0
+    communities, step_length = pc.max(rows["community"]).as_py() + 1, steps[0][1] - steps[0][0]
+    return communities, len(rows) * step_length, pc.sum(rows["size"]).as_py()
 
 
 class DatedCommunities:

@@ -61,7 +61,7 @@ def _why_no_rows(data: ReportData, activity: str, state: str) -> str:
     if len(usable) < _LEAST_PERIODS:
         return (
             f"this needs {_LEAST_PERIODS} complete periods{recorded}, and the study has "
-            f"{len(usable)}; use a shorter period"
+            f"{len(usable)}; use a shorter period or a longer log"
         )
     return (
         f"no tie of {state} starts or ends after a steady time and with enough complete periods"

@@ -47,6 +47,7 @@ def test_dated_sets_equal_the_reference_and_leave_fixed_ones_alone(
 ):
     if seed == 4:
         monkeypatch.setattr(sail_engine, "_ROWS_PER_SLICE", 100)
+        monkeypatch.setattr(sail_engine, "_FEW_HELD_ROWS", 0)
     case = with_dates(seed)
     result = coevo.run(case.write(tmp_path / "in"), tmp_path / "out", spark, report=False)
     dated, names = analyse_dated(case, ["rosters"])
