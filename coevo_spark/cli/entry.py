@@ -35,9 +35,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except CoevoError as error:
         print(f"coevo: {error}", file=sys.stderr)
         sys.exit(2)
-    except KeyboardInterrupt:
-        _stop_at_once(can_resume=hasattr(options, "resume"))
-    except Exception:
+    except (KeyboardInterrupt, Exception) as error:
+        if _follows_interrupt(error):
+            _stop_at_once(can_resume=hasattr(options, "resume"))
         print(redact(traceback.format_exc()), file=sys.stderr)
         sys.exit(1)
     gc.freeze()  # spares the exit a search through all those objects
@@ -54,6 +54,13 @@ def _log_to_stderr() -> None:
     logger.addHandler(handler)
     logger.setLevel(logging.DEBUG)
     logger.propagate = False  # a platform's own handler would repeat each line
+
+
+def _follows_interrupt(error: BaseException | None) -> bool:
+    """Code that Ctrl-C meets at a bad moment, such as halfway into a lock, fails as it unwinds."""
+    while error and not isinstance(error, KeyboardInterrupt):
+        error = error.__context__
+    return error is not None
 
 
 def _stop_at_once(can_resume: bool) -> NoReturn:

@@ -67,7 +67,7 @@ def test_a_stopped_run_is_unfinished_and_resumes(sign, how, study, expected, tmp
     process = start("run", study, "--out", tmp_path, "--no-report", start_new_session=True)
     message = stop_when(tmp_path / sign, process, how)
     if how != signal.SIGKILL:
-        assert (process.returncode, message.strip()[:15]) == (130, "coevo: stopped.")
+        assert (process.returncode, message.strip()[:15]) == (130, "coevo: stopped."), message
     assert not processes_left(process.pid)
     with pytest.raises(CoevoError, match="unfinished"):
         coevo_spark.load(tmp_path)
@@ -75,6 +75,26 @@ def test_a_stopped_run_is_unfinished_and_resumes(sign, how, study, expected, tmp
     assert sign.endswith("owner") or os.path.basename(sign) in result.info["reused"]
     assert_same_results(result, expected)
     assert not (tmp_path / "_coevo_work").exists()
+
+
+FAIL_WHILE_STOPPING = """
+from coevo_spark.cli import commands, main
+
+def run(options):
+    try:
+        raise KeyboardInterrupt
+    finally:
+        raise RuntimeError("release unlocked lock")
+
+commands.run = run
+main()
+"""
+
+
+def test_an_error_that_ctrl_c_causes_is_no_traceback(tmp_path):
+    command = [sys.executable, "-c", FAIL_WHILE_STOPPING]
+    printed = coevo("run", "study.toml", "--out", tmp_path, command=command, status=130)
+    assert printed.strip().startswith("coevo: stopped.")
 
 
 KILL_AT_A_MOVE = """
