@@ -14,7 +14,7 @@ import pandas as pd
 from benchmarks.processes import COEVO, cost, markdown
 
 _GROUP = 6
-_START = pd.Timestamp("2020-01-01")
+_START = pd.Timestamp("2010-01-01")
 
 
 @dataclass(frozen=True)
