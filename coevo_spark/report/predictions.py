@@ -3,6 +3,7 @@
 import math
 
 from coevo_spark.analyses.nouns import tie_of
+from coevo_spark.analyses.predictors.terms import OF_ATTRIBUTES
 from coevo_spark.report.data import ReportData, Row
 from coevo_spark.report.small_tables import rows_of
 from coevo_spark.report.words import shown_names, shown_reason
@@ -10,7 +11,6 @@ from coevo_spark.report.words import shown_names, shown_reason
 NO_MODELS = "No model was fitted. Add [predictors] to the study for that."
 COUNTS = ("shared_partners", "popularity", "sent", "received", "partners_quit")
 """The terms that are log(1 + n). Their ratios are shown for a doubling of 1 + n."""
-OF_ATTRIBUTES = ("same", "value", "missing")
 _OUTCOMES = ("leave", "quit", "start", "end", "link")
 _MOST_INFLATION = 10
 

@@ -3,8 +3,9 @@
 import math
 
 from coevo_spark.analyses.nouns import tie_of
+from coevo_spark.analyses.predictors.terms import OF_ATTRIBUTES
 from coevo_spark.report.data import ReportData, Row
-from coevo_spark.report.predictions import COUNTS, OF_ATTRIBUTES, ratio
+from coevo_spark.report.predictions import COUNTS, ratio
 
 
 def in_a_sentence(data: ReportData, row: Row) -> str:

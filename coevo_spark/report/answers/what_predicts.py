@@ -1,12 +1,12 @@
 """The clearest predictor of each outcome, and how well each model finds later cases."""
 
+from coevo_spark.analyses.predictors.terms import OF_ATTRIBUTES
 from coevo_spark.report.answer import HEADLINE_ROOM, Answer, first_few
 from coevo_spark.report.answers._ratios import in_a_sentence
 from coevo_spark.report.data import ReportData, Row, grouped
 from coevo_spark.report.declarations import declare
 from coevo_spark.report.predictions import (
     NO_MODELS,
-    OF_ATTRIBUTES,
     is_entangled,
     is_shown,
     model_rows,

@@ -1,5 +1,6 @@
 """A forest plot of each model's odds ratios."""
 
+from coevo_spark.analyses.predictors.terms import OF_ATTRIBUTES
 from coevo_spark.report.charts import Spec, amount, category, hover, layer, panels
 from coevo_spark.report.data import ReportData, Row, grouped
 from coevo_spark.report.declarations import PREDICTION, declare
@@ -8,7 +9,6 @@ from coevo_spark.report.palette import GREY, INK
 from coevo_spark.report.predictions import (
     COUNTS,
     NO_MODELS,
-    OF_ATTRIBUTES,
     is_entangled,
     is_shown,
     model_rows,
